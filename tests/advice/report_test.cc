@@ -105,7 +105,8 @@ TEST(ReportTest, TheQuantTableHasAtMostThreeMinorQuants) {
 }
 
 TEST(ReportTest, EveryCodeIsDocumentedAndEverySentenceWhole) {
-  const std::string manual = FileContents(SourcePath("docs/report.md"));
+  const std::string manual = FileContents(SourcePath("docs/report.md")) +
+                             FileContents(SourcePath("docs/commands.md"));
   const auto check = [&](const std::string& code, const std::string& text) {
     EXPECT_THAT(manual, HasSubstr(absl::StrCat("`", code, "`")));
     EXPECT_THAT(text, ContainsRegex("^[A-Za-z0-9]"));
