@@ -2,31 +2,81 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "engine/sweep/filter_values.h"
 
 namespace fitmatrix {
+namespace {
 
-LineGroups::LineGroups(const Grid& grid, const Query& query) {
-  for (uint32_t i = 0; i < grid.models.size(); ++i) {
-    if (query.kept_models[i]) models_.push_back(i);
+std::vector<uint32_t> PositionsKept(const std::vector<bool>& kept) {
+  std::vector<uint32_t> positions;
+  for (uint32_t i = 0; i < kept.size(); ++i) {
+    if (kept[i]) positions.push_back(i);
   }
-  if (query.rank_by == v1::RANK_BY_SCORE) {
-    std::ranges::sort(models_, {}, [&](uint32_t i) {
-      return std::pair(-grid.models[i]->entry->quality().index(), i);
-    });
+  return positions;
+}
+
+std::vector<uint32_t> LikeliestModelsFirst(const Grid& grid,
+                                           const Query& query) {
+  std::vector<uint32_t> models = PositionsKept(query.kept_models);
+  if (query.rank_by == v1::RANK_BY_NONE && query.grouped[v1::AXIS_MODEL])
+    return models;
+  const bool by_speed = query.rank_by == v1::RANK_BY_DECODE ||
+                        query.rank_by == v1::RANK_BY_TTFT ||
+                        query.rank_by == v1::RANK_BY_VALUE;
+  std::ranges::sort(models, {}, [&](uint32_t i) {
+    const PreparedModel& model = *grid.models[i];
+    return std::pair(by_speed ? model.dimensions.active_layer_parameter_count()
+                              : -model.entry->quality().index(),
+                     i);
+  });
+  return models;
+}
+
+std::vector<std::vector<uint32_t>> ModelSets(const Grid& grid,
+                                             const Query& query) {
+  std::vector<std::vector<uint32_t>> sets;
+  absl::flat_hash_map<std::string, size_t> families;
+  for (const uint32_t model : LikeliestModelsFirst(grid, query)) {
+    size_t set = 0;
+    if (query.grouped[v1::AXIS_MODEL]) {
+      set = sets.size();
+    } else if (query.grouped[v1::AXIS_FAMILY]) {
+      const std::string& family = grid.models[model]->entry->family();
+      set = families.try_emplace(WordSet::Fold(family), sets.size())
+                .first->second;
+    }
+    if (set == sets.size()) sets.emplace_back();
+    sets[set].push_back(model);
   }
-  const auto along = [&](uint32_t GridLine::* position, v1::Axis axis) {
+  return sets;
+}
+
+}  // namespace
+
+LineGroups::LineGroups(const Grid& grid, const Query& query)
+    : model_sets_(ModelSets(grid, query)),
+      quants_(PositionsKept(query.kept_quants)) {
+  const auto along = [&](uint32_t GridLine::* position, v1::Axis axis,
+                         const auto& values) {
     return Dimension{.position = position,
-                     .size = axis == v1::AXIS_MODEL ? std::ssize(models_)
-                                                    : grid.AxisSize(axis),
+                     .size = static_cast<uint32_t>(values.size()),
                      .grouped = query.grouped[axis]};
   };
-  dimensions_ = {along(&GridLine::count, v1::AXIS_DEVICE_COUNT),
-                 along(&GridLine::workload, v1::AXIS_WORKLOAD),
-                 along(&GridLine::quant, v1::AXIS_QUANT),
-                 along(&GridLine::model, v1::AXIS_MODEL)};
+  dimensions_ = {
+      along(&GridLine::count, v1::AXIS_DEVICE_COUNT, grid.device_counts),
+      along(&GridLine::workload, v1::AXIS_WORKLOAD, grid.workloads),
+      along(&GridLine::quant, v1::AXIS_QUANT, quants_)};
   for (const Dimension& dimension : dimensions_) {
-    (dimension.grouped ? group_count_ : member_count_) *= dimension.size;
+    (dimension.grouped ? groups_per_set_ : members_per_model_) *=
+        dimension.size;
+  }
+  for (const std::vector<uint32_t>& set : model_sets_) {
+    line_count_ += std::ssize(set) * groups_per_set_ * members_per_model_;
   }
 }
 
@@ -38,7 +88,8 @@ GridLine LineGroups::LineOf(int64_t group, int64_t member) const {
     line.*dimension.position = static_cast<uint32_t>(rest % dimension.size);
     rest /= dimension.size;
   }
-  line.model = models_[line.model];
+  line.quant = quants_[line.quant];
+  line.model = model_sets_[group][member];
   return line;
 }
 

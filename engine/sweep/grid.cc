@@ -21,6 +21,7 @@
 #include "catalog/named_quant.h"
 #include "engine/request/named_file.h"
 #include "engine/request/options.h"
+#include "engine/sweep/bad_names.h"
 #include "engine/sweep/parallel_for.h"
 
 namespace fitmatrix {
@@ -58,7 +59,12 @@ absl::Status CheckAxisLengths(const v1::EvaluateMatrixRequest& request,
       {"filter.vendors", request.filter().vendors_size()},
       {"filter.segments", request.filter().segments_size()},
       {"filter.capabilities", request.filter().capabilities_size()},
-      {"filter.licenses", request.filter().licenses_size()}};
+      {"filter.licenses", request.filter().licenses_size()},
+      {"filter.exclude_models", request.filter().exclude_models_size()},
+      {"filter.exclude_families", request.filter().exclude_families_size()},
+      {"filter.exclude_hardware", request.filter().exclude_hardware_size()},
+      {"filter.exclude_quants", request.filter().exclude_quants_size()},
+      {"filter.exclude_vendors", request.filter().exclude_vendors_size()}};
   for (const auto& [field, length] : lengths) {
     if (length > limit) {
       return absl::InvalidArgumentError(absl::StrFormat(
@@ -72,17 +78,21 @@ absl::Status CheckAxisLengths(const v1::EvaluateMatrixRequest& request,
 
 // Returns the distinct entries that `names` give, in order, or the first
 // `default_count` if there are no names.
-absl::StatusOr<std::vector<int>> ResolveNames(const Catalog& catalog,
-                                              EntryKind kind,
-                                              absl::string_view field,
-                                              const AxisNames& names,
-                                              int default_count) {
+std::vector<int> ResolveNames(const Catalog& catalog, EntryKind kind,
+                              absl::string_view field, const AxisNames& names,
+                              int default_count, BadNames& bad) {
   std::vector<int> indices(names.empty() ? default_count : 0);
   std::iota(indices.begin(), indices.end(), 0);
+  absl::flat_hash_set<absl::string_view> typed;
   absl::flat_hash_set<int> seen;
   for (const std::string& name : names) {
-    ASSIGN_OR_RETURN(const int index, FindNamed(catalog, kind, field, name));
-    if (seen.insert(index).second) indices.push_back(index);
+    if (bad.full() || !typed.insert(name).second) continue;
+    const absl::StatusOr<int> index = FindNamed(catalog, kind, field, name);
+    if (!index.ok()) {
+      bad.Add(field, name, index.status());
+    } else if (seen.insert(*index).second) {
+      indices.push_back(*index);
+    }
   }
   return indices;
 }
@@ -124,8 +134,8 @@ absl::Status AppendCustom(absl::string_view field, const Messages& messages,
   return absl::OkStatus();
 }
 
-absl::Status ResolveHardwareNames(const v1::EvaluateMatrixRequest& request,
-                                  Grid* grid) {
+void ResolveHardwareNames(const v1::EvaluateMatrixRequest& request, Grid* grid,
+                          BadNames& bad) {
   const PreparedCatalog& catalog = grid->estimator->catalog();
   if (request.hardware().empty() && request.custom_hardware().empty() &&
       request.machines().empty()) {
@@ -134,14 +144,18 @@ absl::Status ResolveHardwareNames(const v1::EvaluateMatrixRequest& request,
     }
   }
   CustomEntries& named = grid->custom.emplace_back();
+  absl::flat_hash_set<absl::string_view> typed;
   absl::flat_hash_set<absl::string_view> ids;
   for (const std::string& name : request.hardware()) {
-    ASSIGN_OR_RETURN(
-        const PreparedMachine* machine,
-        named.AddNamed(catalog, "hardware", name, grid->prototype));
-    if (ids.insert(machine->id()).second) grid->machines.push_back(machine);
+    if (bad.full() || !typed.insert(name).second) continue;
+    const absl::StatusOr<const PreparedMachine*> machine =
+        named.AddNamed(catalog, "hardware", name, grid->prototype);
+    if (!machine.ok()) {
+      bad.Add("hardware", name, machine.status());
+    } else if (ids.insert((*machine)->id()).second) {
+      grid->machines.push_back(*machine);
+    }
   }
-  return absl::OkStatus();
 }
 
 // For a request with no quants: keeps each model that is named with quants or a
@@ -204,20 +218,19 @@ absl::Status ResolveEntries(const v1::EvaluateMatrixRequest& request,
                             Grid* grid) {
   const Catalog& catalog = grid->estimator->catalog().source();
   const v1::CatalogFile& all = catalog.contents();
-  ASSIGN_OR_RETURN(
-      const std::vector<int> models,
-      ResolveNames(catalog, EntryKind::kModel, "models", request.models(),
-                   request.custom_models().empty() ? all.models_size() : 0));
-  for (const int index : models) {
+  BadNames bad;
+  for (const int index : ResolveNames(
+           catalog, EntryKind::kModel, "models", request.models(),
+           request.custom_models().empty() ? all.models_size() : 0, bad)) {
     grid->models.push_back(&grid->estimator->catalog().model(index));
   }
-  RETURN_IF_ERROR(ResolveHardwareNames(request, grid));
-  ASSIGN_OR_RETURN(grid->quants,
-                   ResolveNames(catalog, EntryKind::kQuant, "quants",
-                                request.quants(), all.quants_size()));
-  ASSIGN_OR_RETURN(grid->workloads,
-                   ResolveNames(catalog, EntryKind::kWorkload, "workloads",
-                                request.workloads(), all.workloads_size()));
+  ResolveHardwareNames(request, grid, bad);
+  grid->quants = ResolveNames(catalog, EntryKind::kQuant, "quants",
+                              request.quants(), all.quants_size(), bad);
+  grid->workloads =
+      ResolveNames(catalog, EntryKind::kWorkload, "workloads",
+                   request.workloads(), all.workloads_size(), bad);
+  RETURN_IF_ERROR(bad.status());
   RETURN_IF_ERROR(AppendCustom("custom_models", request.custom_models(), grid,
                                &grid->models));
   if (request.quants().empty()) KeepImpliedQuants(request.models(), grid);
@@ -289,6 +302,7 @@ absl::StatusOr<Grid> Grid::Create(std::shared_ptr<const Estimator> estimator,
 int64_t Grid::AxisSize(v1::Axis axis) const {
   switch (axis) {
     case v1::AXIS_MODEL:
+    case v1::AXIS_FAMILY:
       return std::ssize(models);
     case v1::AXIS_HARDWARE:
       return std::ssize(machines);

@@ -25,11 +25,13 @@ struct GridLine {
 
 // Cells are numbered by model, hardware, quant, workload, then device count.
 struct Grid {
-  // Resolves the axes and options of `request`. The error names the field.
+  // Resolves the axes and options of `request`. The error names the field, and
+  // lists every name that is at fault.
   static absl::StatusOr<Grid> Create(std::shared_ptr<const Estimator> estimator,
                                      const v1::EvaluateMatrixRequest& request,
                                      int64_t max_axis_names);
 
+  // Families lie along the axis of models.
   int64_t AxisSize(v1::Axis axis) const;
   int64_t cell_count() const;
 
@@ -52,7 +54,10 @@ struct Grid {
   // The same for one cell.
   void MoveTo(uint64_t index, Cell* cell) const;
 
-  // Where that cell is on two of the axes.
+  // Where that cell is on three of the axes.
+  size_t ModelPositionOf(uint64_t index) const {
+    return index / hardware_stride() / machines.size();
+  }
   size_t MachinePositionOf(uint64_t index) const {
     return index / hardware_stride() % machines.size();
   }

@@ -48,6 +48,14 @@ inline uint32_t HighestFirst(float value) {
   return 0x7FFF'FFFFU - LowestFirst(value);
 }
 
+// Their inverses.
+inline float FromLowestFirst(uint32_t rank) {
+  return std::bit_cast<float>(rank);
+}
+inline float FromHighestFirst(uint32_t rank) {
+  return FromLowestFirst(0x7FFF'FFFFU - rank);
+}
+
 inline uint64_t OrderOf(uint32_t rank, float score) {
   return (uint64_t{rank} << 32) | HighestFirst(score);
 }

@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
-#include <optional>
 #include <vector>
 
 #include "catalog/base/units.h"
-#include "engine/answer/runtime_choice.h"
 #include "engine/estimate/simd/branchless.h"
 #include "engine/estimate/simd/vectorised.h"
 
@@ -53,12 +50,8 @@ uint32_t RankVectorsBy(const RankingTerms& terms,
     for (size_t i = 0; i < kSimdWidth; ++i) {
       const int32_t fit = cells[v].fit[i];
       const bool kept =
-          And(And(fit <= filter.worst_fit,
-                  terms.device_count <= devices[v].max_device_count[i]),
-              And(And(cells[v].score[i] >= filter.min_score,
-                      cells[v].ttft_ms[i] <= filter.max_ttft_ms),
-                  cells[v].decode_tokens_per_second[i] >=
-                      filter.min_decode_tokens_per_second));
+          And(filter.Keeps(cells[v], i),
+              terms.device_count <= devices[v].max_device_count[i]);
       const uint32_t running =
           RankOfRunning<kRankBy>(terms, cells[v], devices[v], i);
       const uint32_t failed =
@@ -97,102 +90,30 @@ FITMATRIX_VECTORISED uint32_t RankVectors(const RankingTerms terms,
   }
 }
 
-// Whether the cell has a published file on all of the group's machines or on
-// none; or nothing, if that depends on which runtime each gets.
-std::optional<bool> IsPublished(const PreparedCatalog& catalog,
-                                const Cell& cell, const SimdGroup& group) {
-  const auto under = [&](const std::optional<RuntimeStack>& stack) {
-    return HasPublishedFile(catalog, cell,
-                            stack.has_value() ? &*stack : nullptr);
-  };
-  const bool usual = under(group.usual.stack);
-  if (!group.preferred.stack.has_value() ||
-      usual == under(group.preferred.stack))
-    return usual;
-  return std::nullopt;
-}
-
 }  // namespace
-
-QuantDevices::QuantDevices(const Grid& grid, const Query& query, int quant)
-    : groups(grid.estimator->GroupsFor(grid.machines, quant,
-                                       grid.prototype.runtime_needs())) {
-  for (const SimdGroup& group : *groups) {
-    std::vector<PriceVector>& vectors =
-        terms.emplace_back(VectorsFor(group.positions.size()));
-    for (size_t i = 0; i < group.positions.size(); ++i) {
-      const int32_t position = group.positions[i];
-      PriceVector& prices = vectors[i / kSimdWidth];
-      prices.max_device_count[i % kSimdWidth] =
-          query.max_device_counts[position];
-      if (query.costs.empty()) continue;
-      prices.tier[i % kSimdWidth] =
-          query.costs.IsDoubted(position) ? kOutdatedTier : 0;
-      if (!query.costs.depends_on_run())
-        prices.price[i % kSimdWidth] = query.costs.UnitAmount(position);
-    }
-  }
-}
 
 LineScanner::LineScanner(const Grid& grid, const Query& query)
     : grid_(grid),
       query_(query),
-      figures_(VectorsFor(grid.machines.size())),
-      ranks_(figures_.size()) {}
-
-void LineScanner::PriceRuns(const GridLine& line, const SimdGroup& group,
-                            const std::vector<PriceVector>& terms) {
-  run_prices_ = terms;
-  for (size_t i = 0; i < group.positions.size(); ++i) {
-    PriceVector& prices = run_prices_[i / kSimdWidth];
-    const double price =
-        query_.costs.AmountOfRun(group.positions[i], line.count, HostKindAt(i));
-    prices.price[i % kSimdWidth] = price;
-    if (query_.max_price > 0 && (price == 0 || price > query_.max_price)) {
-      prices.max_device_count[i % kSimdWidth] = 0;
-    }
-  }
-}
-
-void LineScanner::DropUnpublished(Cell cell, const SimdGroup& group) {
-  const PreparedCatalog& catalog = grid_.estimator->catalog();
-  for (size_t i = 0; i < group.machines.size(); ++i) {
-    cell.machine = group.machines[i];
-    if (HasPublishedFile(catalog, cell,
-                         &ChooseRuntime(catalog, cell).runtime->stack))
-      continue;
-    figures_[i / kSimdWidth].fit[i % kSimdWidth] =
-        std::numeric_limits<int32_t>::max();
-  }
-}
+      solver_(grid, query),
+      ranks_(VectorsFor(grid.machines.size())) {}
 
 bool LineScanner::Rank(const GridLine& line, Cell& cell, const SimdGroup& group,
                        const std::vector<PriceVector>& terms,
                        uint32_t worst_rank) {
-  const PreparedCatalog& catalog = grid_.estimator->catalog();
-  const std::optional<bool> published =
-      query_.published_only ? IsPublished(catalog, cell, group) : true;
-  if (published == false) return false;
-  const bool bare = group.own_device_count == 0;
-  cell.options.set_device_count(bare ? grid_.device_counts[line.count]
-                                     : group.own_device_count);
-  if (!SolveGroup(catalog, cell, group, figures_.data())) {
-    if (worst_rank < kUnsupportedRank) return false;
-    FigureVector unsupported = {};
-    unsupported.fit.fill(v1::FIT_UNSUPPORTED);
-    std::fill_n(figures_.begin(), terms.size(), unsupported);
-  }
-  if (!published.has_value()) DropUnpublished(cell, group);
-  const bool by_run = query_.costs.depends_on_run();
-  if (by_run) PriceRuns(line, group, terms);
+  if (solver_.DropsAllAsUnpublished(cell, group)) return false;
+  if (!solver_.Solve(line, cell, group) && worst_rank < kUnsupportedRank)
+    return false;
+  const bool each =
+      group.own_device_count == 0 && !query_.costs.depends_on_run();
   const RankingTerms ranking = {
       .rank_by = query_.rank_by,
-      .filter = query_.figures,
+      .filter = query_.FilterFor(line),
       .device_count = cell.options.device_count(),
-      .priced_count = bare && !by_run ? 1.0 * cell.options.device_count() : 1};
-  return RankVectors(ranking, figures_.data(),
-                     (by_run ? run_prices_ : terms).data(), terms.size(),
-                     ranks_.data()) <= worst_rank;
+      .priced_count = each ? 1.0 * cell.options.device_count() : 1};
+  return RankVectors(ranking, solver_.figures(),
+                     solver_.Settle(line, cell, group, terms).terms,
+                     terms.size(), ranks_.data()) <= worst_rank;
 }
 
 }  // namespace fitmatrix

@@ -8,29 +8,13 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/answer/estimator.h"
 #include "engine/estimate/simd/device_groups.h"
 #include "engine/sweep/grid.h"
 #include "engine/sweep/key.h"
+#include "engine/sweep/line_solver.h"
 #include "engine/sweep/query.h"
 
 namespace fitmatrix {
-
-// What ranking and filtering need to know of kSimdWidth machines.
-struct alignas(32) PriceVector {
-  Simd<double> price;   // Of the whole machine, or of one bare device.
-  Simd<uint32_t> tier;  // kOutdatedTier, or 0.
-  Simd<int32_t> max_device_count;  // 0 in the padding, which filters it out.
-};
-
-// A grid's machines as they run one of its quants.
-struct QuantDevices {
-  QuantDevices() = default;
-  QuantDevices(const Grid& grid, const Query& query, int quant);
-
-  Estimator::SharedGroups groups;
-  std::vector<std::vector<PriceVector>> terms;  // By group.
-};
 
 // One thread's scratch space.
 class LineScanner {
@@ -54,12 +38,13 @@ class LineScanner {
       for (size_t i = 0; i < group.positions.size(); ++i) {
         const uint32_t rank = ranks_[i / kSimdWidth][i % kSimdWidth];
         if (rank > worst_rank) continue;
-        const float score = figures_[i / kSimdWidth].score[i % kSimdWidth];
+        const float score =
+            solver_.figures()[i / kSimdWidth].score[i % kSimdWidth];
         const int32_t position = group.positions[i];
         const int32_t slot = query_.machine_slots[position];
         found(slots_per_machine == 1
                   ? slot
-                  : (slot * slots_per_machine) + HostKindAt(i),
+                  : (slot * slots_per_machine) + solver_.HostKindAt(i),
               Key{.order = OrderOf(rank, score),
                   .index = first_index + (position * stride)});
       }
@@ -67,31 +52,15 @@ class LineScanner {
   }
 
  private:
-  // Fills figures_ and ranks_. Returns whether any rank is at most
+  // Solves the group and fills ranks_. Returns whether any rank is at most
   // `worst_rank`.
   bool Rank(const GridLine& line, Cell& cell, const SimdGroup& group,
             const std::vector<PriceVector>& terms, uint32_t worst_rank);
 
-  // Gives each machine whose runtime has no published file a fit in figures_
-  // that no filter keeps.
-  void DropUnpublished(Cell cell, const SimdGroup& group);
-
-  // Fills run_prices_ with `terms`, at the cost of each run in figures_.
-  void PriceRuns(const GridLine& line, const SimdGroup& group,
-                 const std::vector<PriceVector>& terms);
-
-  // That of the group's `i`th machine.
-  int32_t HostKindAt(size_t i) const {
-    const FigureVector& solved = figures_[i / kSimdWidth];
-    return query_.costs.HostKindOf(solved.fit[i % kSimdWidth],
-                                   solved.host_gib[i % kSimdWidth]);
-  }
-
   const Grid& grid_;
   const Query& query_;
-  std::vector<FigureVector> figures_;
+  LineSolver solver_;
   std::vector<Simd<uint32_t>> ranks_;
-  std::vector<PriceVector> run_prices_;
 };
 
 }  // namespace fitmatrix

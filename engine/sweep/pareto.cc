@@ -2,64 +2,64 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
-#include <utility>
 #include <vector>
 
 namespace fitmatrix {
 namespace {
 
-class ParetoFrontier final : public KeySink {
+class FrontierSink final : public KeySink {
  public:
-  ParetoFrontier(const Grid& grid, const Query& query)
-      : grid_(grid), query_(query) {}
+  FrontierSink(const Grid& grid, const Query& query)
+      : grid_(grid), query_(query), frontier_(query.rank_by) {}
 
   Key Add(absl::Span<const Key> keys) override {
     for (const Key& key : keys) {
       if (key.rank() >= kUnpricedRank) continue;
       const ComparedCost cost = query_.costs.CostAt(grid_, key.index);
-      if (cost.amount == 0) continue;
       const std::scoped_lock lock(mutex_);
-      Key& best = best_by_price_.try_emplace({cost.doubted, cost.amount}, key)
-                      .first->second;
-      best = std::min(best, key);
+      frontier_.Add(key, cost);
     }
     return {.order = uint64_t{kUnpricedRank} << 32};
   }
 
-  std::vector<Key> Take() override {
-    std::vector<Key> frontier;
-    double highest_price = 0;
-    for (const auto& [tier_and_price, key] : best_by_price_) {
-      const double price = tier_and_price.second;
-      if (frontier.empty() ||
-          (price > highest_price && Worth(key) < Worth(frontier.back()))) {
-        frontier.push_back(key);
-        highest_price = price;
-      }
-    }
-    return frontier;
-  }
+  std::vector<Key> Take() override { return frontier_.Keys(); }
 
  private:
-  uint32_t Worth(const Key& key) const {
-    return query_.rank_by == v1::RANK_BY_PRICE ? key.score_rank() : key.rank();
-  }
-
   const Grid& grid_;
   const Query& query_;
   std::mutex mutex_;
-  // The outdated prices after all the current ones. Guarded by mutex_.
-  std::map<std::pair<bool, double>, Key> best_by_price_;
+  PriceFrontier frontier_;  // Guarded by mutex_.
 };
 
 }  // namespace
 
+void PriceFrontier::Add(const Key& key, const ComparedCost& cost) {
+  if (cost.amount == 0) return;
+  Key& best = best_by_price_.try_emplace({cost.doubted, cost.amount}, key)
+                  .first->second;
+  best = std::min(best, key);
+}
+
+std::vector<Key> PriceFrontier::Keys() const {
+  std::vector<Key> frontier;
+  double highest_price = 0;
+  for (const auto& [tier_and_price, key] : best_by_price_) {
+    const double price = tier_and_price.second;
+    if (frontier.empty() ||
+        (price > highest_price &&
+         Worth(rank_by_, key) < Worth(rank_by_, frontier.back()))) {
+      frontier.push_back(key);
+      highest_price = price;
+    }
+  }
+  return frontier;
+}
+
 std::unique_ptr<KeySink> KeepParetoFrontier(const Grid& grid,
                                             const Query& query) {
-  return std::make_unique<ParetoFrontier>(grid, query);
+  return std::make_unique<FrontierSink>(grid, query);
 }
 
 }  // namespace fitmatrix

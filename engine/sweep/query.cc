@@ -2,21 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <limits>
-#include <string>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
-#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "catalog/base/enum_word.h"
 #include "catalog/base/fields.h"
 #include "catalog/base/status.h"
 #include "catalog/base/units.h"
-#include "engine/request/options.h"
 
 namespace fitmatrix {
 namespace {
@@ -50,89 +49,88 @@ float RoundUp(double value) {
 FigureFilter CompileFigureFilter(const v1::Filter& filter) {
   FigureFilter figures = {.min_score = RoundUp(filter.min_score()),
                           .min_decode_tokens_per_second =
-                              RoundUp(filter.min_decode_tokens_per_second()),
-                          .max_ttft_ms = kFloatInfinity};
+                              RoundUp(filter.min_decode_tokens_per_second())};
   if (filter.worst_fit() != v1::FIT_UNSPECIFIED)
     figures.worst_fit = filter.worst_fit();
-  if (filter.max_ttft_ms() > 0) {
+  if (filter.max_ttft_ms() > 0)
     figures.max_ttft_ms = -RoundUp(-filter.max_ttft_ms());
-    figures.worst_fit = std::min<int32_t>(figures.worst_fit, v1::FIT_OFFLOAD);
-  }
   return figures;
 }
 
-// Names to match in any case. With none, everything matches.
-class Wanted {
- public:
-  explicit Wanted(
-      const google::protobuf::RepeatedPtrField<std::string>& names) {
-    for (const std::string& name : names) {
-      names_.insert(absl::AsciiStrToLower(absl::StripAsciiWhitespace(name)));
-    }
+std::vector<absl::string_view> FieldsSetIn(const v1::Filter& filter) {
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::Filter::GetReflection()->ListFields(filter, &fields);
+  std::vector<absl::string_view> names;
+  names.reserve(fields.size());
+  for (const auto* field : fields) {
+    // Protobuf takes -0 for a value, where 0 is unset.
+    if (field->cpp_type() !=
+            google::protobuf::FieldDescriptor::CPPTYPE_DOUBLE ||
+        v1::Filter::GetReflection()->GetDouble(filter, field) != 0)
+      names.emplace_back(field->name());
   }
-  bool Has(const std::string& name) const {
-    return names_.empty() || names_.contains(absl::AsciiStrToLower(name));
-  }
-
- private:
-  absl::flat_hash_set<std::string> names_;
-};
-
-bool KeepsModel(const v1::Filter& filter, const v1::Model& model) {
-  return model.parameter_count() >= filter.min_parameter_count() &&
-         (filter.max_parameter_count() == 0 ||
-          model.parameter_count() <= filter.max_parameter_count()) &&
-         absl::c_all_of(filter.capabilities(), [&](int capability) {
-           return absl::c_linear_search(model.capabilities(), capability);
-         });
+  return names;
 }
 
-// The most devices whose total is within `budget`, which 0 lifts.
-int32_t CountWithin(double each, double budget) {
-  if (budget == 0) return MaxDeviceCount();
-  int32_t count = 0;
-  while (each > 0 && count < MaxDeviceCount() && each * (count + 1) <= budget) {
-    ++count;
+absl::Status CompileFilter(const Grid& grid, const v1::Filter& filter,
+                           Query& query) {
+  query.filter_fields = FieldsSetIn(filter);
+  query.figures = CompileFigureFilter(filter);
+  const v1::CatalogFile& catalog = grid.estimator->catalog().contents();
+  for (const int workload : grid.workloads) {
+    query.usable_rates.push_back(
+        filter.exclude_too_slow()
+            ? RoundUp(catalog.workloads(workload).usable_tokens_per_second())
+            : 0);
   }
-  return count;
+  query.published_only = filter.published_only();
+  query.max_price = filter.max_price_usd();
+  ASSIGN_OR_RETURN(query.entries,
+                   EntryFilter::Create(grid, filter, query.costs));
+  for (const int32_t allowed : query.entries.AllowedOn(grid, v1::AXIS_MODEL))
+    query.kept_models.push_back(allowed > 0);
+  for (const int32_t allowed : query.entries.AllowedOn(grid, v1::AXIS_QUANT))
+    query.kept_quants.push_back(allowed > 0);
+  query.max_device_counts = query.entries.AllowedOn(grid, v1::AXIS_HARDWARE);
+  return absl::OkStatus();
 }
 
-bool KeepsDevices(const v1::Filter& filter, const Wanted& vendors,
-                  const Machine& machine) {
-  return absl::c_all_of(machine.groups, [&](const LikeDevices& group) {
-    const v1::Hardware& device = *group.device->entry;
-    return vendors.Has(device.vendor()) &&
-           (filter.segments().empty() ||
-            absl::c_linear_search(filter.segments(), device.segment()));
-  });
-}
-
-std::vector<int32_t> MaxDeviceCounts(const v1::Filter& filter, const Grid& grid,
-                                     const CostTable& costs) {
-  const Wanted vendors(filter.vendors());
-  std::vector<int32_t> counts;
-  for (size_t i = 0; i < grid.machines.size(); ++i) {
-    const Machine& machine = *grid.machines[i];
-    int32_t count =
-        KeepsDevices(filter, vendors, machine)
-            ? CountWithin(machine.Total(&v1::Hardware::power_watts, 1),
-                          filter.max_power_watts())
-            : 0;
-    if (filter.max_price_usd() > 0 && costs.IsDoubted(i)) count = 0;
-    if (filter.max_price_usd() > 0 && !costs.depends_on_run()) {
-      count = std::min(
-          count, CountWithin(costs.UnitAmount(i), filter.max_price_usd()));
-    }
-    // Those counts are of whole machines, where one has its own devices.
-    counts.push_back(
-        machine.is_bare() || count == 0 ? count : machine.own_device_count);
+absl::Status CheckBasket(const Grid& grid,
+                         const v1::EvaluateMatrixRequest& request) {
+  RETURN_IF_ERROR(CheckFields(request.basket(), "basket."));
+  const int64_t models = std::ssize(grid.models);
+  if (models > Query::kMaxBasketModels) {
+    return BadField("basket",
+                    absl::StrFormat("%d models are past the limit of %d; name "
+                                    "the ones that each machine must run",
+                                    models, Query::kMaxBasketModels));
   }
-  return counts;
+  const int64_t members =
+      models * std::ssize(grid.machines) * std::ssize(grid.device_counts);
+  if (members > Query::kMaxBasketMembers) {
+    return BadField(
+        "basket",
+        absl::StrFormat("models times machines times device counts is %d, past "
+                        "the limit of %d; split the request",
+                        members, Query::kMaxBasketMembers));
+  }
+  for (const int axis : request.best_per()) {
+    if (axis == v1::AXIS_HARDWARE || axis == v1::AXIS_DEVICE_COUNT) continue;
+    return BadField(
+        "best_per",
+        absl::StrCat("a basket's row is a machine and a device count, with no "
+                     "one ",
+                     EnumWord(v1::Axis_descriptor(), axis),
+                     "; keep the best per hardware or device count, or drop "
+                     "the basket"));
+  }
+  return absl::OkStatus();
 }
 
 // Gives each machine a slot of its own, or of its device count, or one for all.
 void AssignSlots(const Grid& grid, Query& query) {
   absl::flat_hash_map<int64_t, int32_t> slots;
+  query.machine_slots.clear();
   for (const PreparedMachine* machine : grid.machines) {
     int64_t group = 0;
     if (query.grouped[v1::AXIS_HARDWARE]) {
@@ -153,45 +151,64 @@ absl::StatusOr<Query> Query::Create(const Grid& grid,
   const v1::Filter& filter = request.filter();
   RETURN_IF_ERROR(CheckFields(filter, "filter."));
   RETURN_IF_ERROR(CheckShape(request));
-  Query query = {.pareto_only = request.pareto_only(),
+  Query query = {.has_best_per = !request.best_per().empty(),
+                 .pareto_only = request.pareto_only(),
+                 .explain = request.explain(),
                  .shard_index = request.shard_index(),
-                 .shard_count = std::max(1, request.shard_count()),
-                 .figures = CompileFigureFilter(filter),
-                 .published_only = filter.published_only()};
+                 .shard_count = std::max(1, request.shard_count())};
   if (request.rank_by() != v1::RANK_BY_UNSPECIFIED)
     query.rank_by = request.rank_by();
   for (const int axis : request.best_per()) query.grouped[axis] = true;
-  query.max_price = filter.max_price_usd();
-  if (query.pareto_only || query.max_price > 0 ||
+  if (query.pareto_only || filter.max_price_usd() > 0 ||
       query.rank_by == v1::RANK_BY_PRICE ||
       query.rank_by == v1::RANK_BY_VALUE) {
     ASSIGN_OR_RETURN(query.costs, CostTable::Create(grid));
   }
-  if (request.best_per().empty()) {
-    if (query.pareto_only)
+  if (request.has_basket()) {
+    RETURN_IF_ERROR(CheckBasket(grid, request));
+    query.basket = request.basket().combine();
+  }
+  if (!query.has_best_per) {
+    if (query.pareto_only && !query.basket)
       query.slots_per_machine = query.costs.host_kind_count();
     // Of the cells at one price, only the best can be on the frontier.
-    query.grouped.fill(!query.pareto_only);
+    query.grouped.fill(!query.pareto_only && !query.basket);
     query.grouped[v1::AXIS_HARDWARE] = query.grouped[v1::AXIS_DEVICE_COUNT] =
         true;
   }
-  const Wanted licenses(filter.licenses());
-  for (const PreparedModel* model : grid.models) {
-    query.kept_models.push_back(licenses.Has(model->entry->license()) &&
-                                KeepsModel(filter, *model->entry));
-  }
-  query.max_device_counts = MaxDeviceCounts(filter, grid, query.costs);
+  RETURN_IF_ERROR(CompileFilter(grid, filter, query));
   AssignSlots(grid, query);
   return query;
 }
 
 int64_t Query::MaxRowCount(const Grid& grid) const {
   int64_t count = slot_count();
-  for (int axis = v1::AXIS_MODEL; axis <= v1::Axis_MAX; ++axis) {
-    if (grouped[axis] && axis != v1::AXIS_HARDWARE)
-      count *= grid.AxisSize(static_cast<v1::Axis>(axis));
+  for (const v1::Axis axis :
+       {v1::AXIS_QUANT, v1::AXIS_WORKLOAD, v1::AXIS_DEVICE_COUNT}) {
+    if (grouped[axis]) count *= grid.AxisSize(axis);
   }
+  if (grouped[v1::AXIS_MODEL] || grouped[v1::AXIS_FAMILY])
+    count *= std::ssize(grid.models);
   return (count + shard_count - 1) / shard_count;
+}
+
+Query Query::ForBasketMembers(const Grid& grid) const {
+  Query members = *this;
+  if (rank_by == v1::RANK_BY_NONE) members.rank_by = v1::RANK_BY_SCORE;
+  members.grouped[v1::AXIS_MODEL] = members.grouped[v1::AXIS_HARDWARE] =
+      members.grouped[v1::AXIS_DEVICE_COUNT] = members.has_best_per = true;
+  members.pareto_only = false;
+  members.basket.reset();
+  members.shard_index = 0;
+  members.shard_count = 1;
+  members.figures.worst_fit =
+      std::min<int32_t>(figures.worst_fit, v1::FIT_OFFLOAD);
+  AssignSlots(grid, members);
+  return members;
+}
+
+bool Query::KeepsEveryCell() const {
+  return !has_best_per && !pareto_only && !basket && shard_count == 1;
 }
 
 }  // namespace fitmatrix

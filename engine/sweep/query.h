@@ -5,25 +5,25 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 #include "engine/sweep/cost_table.h"
+#include "engine/sweep/entry_filter.h"
+#include "engine/sweep/figure_filter.h"
 #include "engine/sweep/grid.h"
 #include "fitmatrix/v1/fit_service.pb.h"
 
 namespace fitmatrix {
 
-// The conditions on a cell's figures, as floats that admit exactly the cells
-// that the request's doubles do.
-struct FigureFilter {
-  int32_t worst_fit = v1::FIT_UNSUPPORTED;
-  float min_score = 0;
-  float min_decode_tokens_per_second = 0;
-  float max_ttft_ms = 0;
-};
-
 struct Query {
+  // A row holds an answer for each of a basket's models, and a stream a key for
+  // each of them on each machine and device count.
+  static constexpr int64_t kMaxBasketModels = 32;
+  static constexpr int64_t kMaxBasketMembers = 1 << 19;
+
   // `grid` is that of `request`. The error names the field.
   static absl::StatusOr<Query> Create(const Grid& grid,
                                       const v1::EvaluateMatrixRequest& request);
@@ -31,17 +31,40 @@ struct Query {
   // The most rows that it can yield from `grid`, with no limit.
   int64_t MaxRowCount(const Grid& grid) const;
 
+  // Returns the query whose rows are the members of this one's basket: each
+  // model's best cell that runs, on each machine and device count.
+  Query ForBasketMembers(const Grid& grid) const;
+
+  // The conditions on the figures of `line`'s cells.
+  FigureFilter FilterFor(const GridLine& line) const {
+    FigureFilter filter = figures;
+    filter.usable_tokens_per_second = usable_rates[line.workload];
+    return filter;
+  }
+
+  // Whether each cell that passes the filter is a row.
+  bool KeepsEveryCell() const;
+
   v1::RankBy rank_by = v1::RANK_BY_SCORE;
   // By v1::Axis: whether each of its values has its own best cell. Without
   // best_per all are set, and every cell is the best of its group.
   std::array<bool, v1::Axis_ARRAYSIZE> grouped = {};
+  bool has_best_per = false;
   bool pareto_only = false;
+  std::optional<v1::Combine> basket;
+  bool explain = false;
   int32_t shard_index = 0;
   int32_t shard_count = 1;
 
-  FigureFilter figures;
+  std::vector<absl::string_view> filter_fields;  // Those that are set.
+  FigureFilter figures;                          // See FilterFor().
+  // By position of the workload. They are 0 without exclude_too_slow.
+  std::vector<float> usable_rates;
   bool published_only = false;
-  std::vector<bool> kept_models;  // By position in the grid.
+  EntryFilter entries;
+  // What `entries` come to, by position in the grid.
+  std::vector<bool> kept_models;
+  std::vector<bool> kept_quants;
   // By position: the most devices that the filter allows each machine, perhaps
   // 0. A price limit is in it, unless the cost depends on the run.
   std::vector<int32_t> max_device_counts;

@@ -15,9 +15,9 @@
 #include "engine/answer/runtime_choice.h"
 #include "engine/sweep/grid.h"
 #include "engine/sweep/query.h"
+#include "engine/sweep/ranking.h"
 #include "engine/sweep/resume_token.h"
 #include "engine/sweep/row_advisor.h"
-#include "engine/sweep/sweep.h"
 
 namespace fitmatrix {
 namespace {
@@ -61,7 +61,7 @@ class PagedStream final : public MatrixStream {
   }
   bool done() const override { return done_; }
   bool needs_sweep() const override {
-    return unsent_count() == 0 && !IsLastPage();
+    return unsent_count() == 0 && (!IsLastPage() || ranking_.awaits_counts());
   }
 
   absl::Status Next(absl::FunctionRef<bool()> cancelled,
@@ -75,7 +75,7 @@ class PagedStream final : public MatrixStream {
          ++written) {
       v1::Row& row = written < rows.size() ? rows[written] : *rows.Add();
       WriteRow(page_[sent_count_++], &row);
-      if (advisor_ || !cell_.machine->is_bare() ||
+      if (advisor_ || query_.basket || !cell_.machine->is_bare() ||
           !row.evaluation().devices().empty()) {
         bytes += row.ByteSizeLong();
       }
@@ -91,6 +91,7 @@ class PagedStream final : public MatrixStream {
       summary.set_row_count(position_.row_count);
       summary.set_catalog_version(
           grid_.estimator->catalog().source().version());
+      ranking_.WriteSummary(&summary);
     }
     return absl::OkStatus();
   }
@@ -109,7 +110,7 @@ class PagedStream final : public MatrixStream {
     sent_count_ = 0;
     std::optional<Key> after;
     if (position_.row_count > 0) after = position_.last_key;
-    ASSIGN_OR_RETURN(page_, SweepPage(grid_, query_, after, wanted, cancelled));
+    ASSIGN_OR_RETURN(page_, ranking_.Page(after, wanted, cancelled));
     exhausted_ = std::ssize(page_) < wanted;
     return absl::OkStatus();
   }
@@ -119,6 +120,7 @@ class PagedStream final : public MatrixStream {
     position_.last_key = key;
     row->set_rank(++position_.row_count);
     grid_.estimator->Evaluate(cell_, row->mutable_evaluation());
+    ranking_.WriteMembers(key, row);
     row->clear_sort_key();
     if (sharded_) row->set_sort_key(SortKeyOf(key));
     row->clear_more_models();
@@ -128,6 +130,7 @@ class PagedStream final : public MatrixStream {
 
   const Grid grid_;
   const Query query_;
+  Ranking ranking_{grid_, query_};
   const ResumeTokens tokens_;
   const int64_t limit_;
   const bool sharded_;

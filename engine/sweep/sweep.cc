@@ -16,18 +16,18 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "catalog/base/status.h"
 #include "engine/estimate/score.h"
 #include "engine/sweep/best_per.h"
 #include "engine/sweep/line_scanner.h"
 #include "engine/sweep/parallel_for.h"
 #include "engine/sweep/pareto.h"
+#include "engine/sweep/sweep_cost.h"
 #include "engine/sweep/top_k.h"
 
 namespace fitmatrix {
 namespace {
 
-constexpr int64_t kCellsPerTask = 1 << 16;  // A few hundred microseconds.
-constexpr int64_t kLineCostInCells = 64;    // Working out its model's terms.
 constexpr int64_t kEnoughTasks = 128;
 constexpr size_t kKeysPerOffer = 512;
 
@@ -90,7 +90,7 @@ class SweepTask {
   }
 
   void OfferGroup(int64_t group) {
-    const int64_t members = sweep_.groups.member_count();
+    const int64_t members = sweep_.groups.MemberCount(group);
     if (members > 1 || !query_.grouped[v1::AXIS_HARDWARE]) {
       OfferBest(group, FindBest(group, 0, members));
       return;
@@ -163,10 +163,8 @@ class SweepTask {
 
 void SweepWholeGroups(Sweep* sweep) {
   const int64_t groups = sweep->groups.group_count();
-  const int64_t group_cost =
-      sweep->groups.member_count() *
-      (std::ssize(sweep->grid.machines) + kLineCostInCells);
-  const int64_t per_task = std::max<int64_t>(1, kCellsPerTask / group_cost);
+  const int64_t per_task = std::max<int64_t>(
+      1, LinesPerTask(sweep->grid) * groups / sweep->groups.line_count());
   ParallelFor((groups + per_task - 1) / per_task, [&](int64_t index) {
     if (sweep->stopped) return;
     SweepTask task(sweep);
@@ -179,12 +177,12 @@ void SweepWholeGroups(Sweep* sweep) {
 
 void SweepSlicedGroups(Sweep* sweep, int64_t slices) {
   const int64_t groups = sweep->groups.group_count();
-  const int64_t members = sweep->groups.member_count();
   std::mutex mutex;
   std::vector<std::vector<Key>> merged(groups);  // Guarded by `mutex`.
   ParallelFor(groups * slices, [&](int64_t index) {
     const int64_t group = index / slices;
     const int64_t slice = index % slices;
+    const int64_t members = sweep->groups.MemberCount(group);
     SweepTask task(sweep);
     if (!task.OwnsLinesOf(group)) return;
     const std::vector<Key>& best = task.FindBest(
@@ -204,8 +202,8 @@ void SweepSlicedGroups(Sweep* sweep, int64_t slices) {
 void RunSweep(Sweep* sweep) {
   const Grid& grid = sweep->grid;
   const int64_t groups = sweep->groups.group_count();
-  const int64_t members = sweep->groups.member_count();
-  if (groups == 0 || members == 0) return;
+  if (sweep->groups.line_count() == 0) return;
+  const int64_t members = sweep->groups.line_count() / groups;
   sweep->devices.resize(grid.quants.size());
   ParallelFor(std::ssize(grid.quants), [&](int64_t i) {
     sweep->devices[i] = QuantDevices(grid, sweep->query, grid.quants[i]);
@@ -218,22 +216,54 @@ void RunSweep(Sweep* sweep) {
   }
 }
 
+absl::Status SweepInto(KeySink& sink, const Grid& grid, const Query& query,
+                       std::optional<Key> after,
+                       absl::FunctionRef<bool()> cancelled) {
+  Sweep sweep = {.grid = grid,
+                 .query = query,
+                 .groups = LineGroups(grid, query),
+                 .after = after,
+                 .cancelled = cancelled,
+                 .sink = sink};
+  if (!cancelled()) RunSweep(&sweep);
+  return sweep.stopped || cancelled() ? absl::CancelledError("cancelled")
+                                      : absl::OkStatus();
+}
+
+class KeyCounter final : public KeySink {
+ public:
+  Key Add(absl::Span<const Key> keys) override {
+    count_ += std::ssize(keys);
+    return kLastKey;
+  }
+  std::vector<Key> Take() override { return {}; }
+
+  int64_t count() const { return count_; }
+
+ private:
+  std::atomic<int64_t> count_ = 0;
+};
+
 }  // namespace
+
+absl::StatusOr<int64_t> CountRows(const Grid& grid, const Query& query,
+                                  absl::FunctionRef<bool()> cancelled) {
+  if (query.pareto_only) {
+    const std::unique_ptr<KeySink> frontier = KeepParetoFrontier(grid, query);
+    RETURN_IF_ERROR(SweepInto(*frontier, grid, query, {}, cancelled));
+    return std::ssize(frontier->Take());
+  }
+  KeyCounter counter;
+  RETURN_IF_ERROR(SweepInto(counter, grid, query, {}, cancelled));
+  return counter.count();
+}
 
 absl::StatusOr<std::vector<Key>> SweepPage(
     const Grid& grid, const Query& query, std::optional<Key> after,
     size_t count, absl::FunctionRef<bool()> cancelled) {
   const std::unique_ptr<KeySink> sink =
       query.pareto_only ? KeepParetoFrontier(grid, query) : KeepTopK(count);
-  Sweep sweep = {.grid = grid,
-                 .query = query,
-                 .groups = LineGroups(grid, query),
-                 .after = after,
-                 .cancelled = cancelled,
-                 .sink = *sink};
-  if (!cancelled()) RunSweep(&sweep);
-  if (sweep.stopped || cancelled()) return absl::CancelledError("cancelled");
-
+  RETURN_IF_ERROR(SweepInto(*sink, grid, query, after, cancelled));
   std::vector<Key> keys = sink->Take();
   if (query.pareto_only) {
     // A frontier depends on the rows before the page too, so it is paged last.

@@ -8,6 +8,7 @@
 #define FITMATRIX_ENGINE_SWEEP_SWEEP_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -22,10 +23,16 @@ namespace fitmatrix {
 // Returns, in order, the first `count` keys of `query` over `grid` that come
 // after `after`; fewer if there are no more. The result is CANCELLED once
 // `cancelled`, which any thread may call, returns true.
+//
+// REQUIRES: `query` has no basket.
 absl::StatusOr<std::vector<Key>> SweepPage(const Grid& grid, const Query& query,
                                            std::optional<Key> after,
                                            size_t count,
                                            absl::FunctionRef<bool()> cancelled);
+
+// Returns how many keys all the pages have, under the same terms.
+absl::StatusOr<int64_t> CountRows(const Grid& grid, const Query& query,
+                                  absl::FunctionRef<bool()> cancelled);
 
 }  // namespace fitmatrix
 
