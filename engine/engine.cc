@@ -7,6 +7,7 @@
 #include "engine/advice/report/report.h"
 #include "engine/advice/report/rule_of_thumb.h"
 #include "engine/answer/estimator.h"
+#include "engine/answer/explanation.h"
 #include "engine/named_settings.h"
 #include "engine/request/custom_entries.h"
 #include "engine/request/resolve.h"
@@ -28,16 +29,20 @@ const Catalog& Engine::catalog() const {
 
 absl::StatusOr<v1::EvaluateResponse> Engine::Evaluate(
     const v1::EvaluateRequest& request) const {
+  RETURN_IF_ERROR(CheckSections(request));
   CustomEntries custom;
   ASSIGN_OR_RETURN(Cell cell,
                    ResolveCell(estimator_->catalog(), request, &custom));
   v1::EvaluateResponse response;
   SettleQuantAndRuntime(*estimator_, request, &cell,
                         response.mutable_assumptions());
+  RETURN_IF_ERROR(CheckFileSize(catalog().contents(), cell));
   NoteUnusedNames(*estimator_, request, cell, response.mutable_assumptions());
   estimator_->Evaluate(cell, response.mutable_evaluation());
-  if (request.view() != v1::VIEW_BASIC)
-    WriteReport(*estimator_, cell, &response);
+  response.set_catalog_version(catalog().version());
+  WriteReport(*estimator_, cell, request, &response);
+  if (request.explain() && Runs(response.evaluation().fit()))
+    *response.mutable_explanation() = Explain(estimator_->catalog(), cell);
   if (request.include_rule_of_thumb())
     WriteRuleOfThumb(catalog().contents(), cell, &response);
   return response;

@@ -1,8 +1,11 @@
 #include "engine/advice/cell_changes.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
+#include "catalog/index_of_id.h"
+#include "engine/machine/host.h"
 #include "engine/request/token_counts.h"
 
 namespace fitmatrix {
@@ -77,9 +80,44 @@ Cell WithDeviceCount(const PreparedCatalog& catalog, Cell cell, int32_t count,
 }
 
 Cell WithHostMemory(const PreparedCatalog& catalog, Cell cell,
-                    double installed_gib, CustomEntries& machines) {
+                    double installed_gib, const v1::HostClass* new_class,
+                    CustomEntries& machines) {
+  if (new_class != nullptr) {
+    cell.options.set_host_bandwidth_gb_per_second(
+        new_class->bandwidth_gb_per_second());
+  }
+  if (cell.machine->is_bare()) {
+    cell.options.set_host_memory_gib(
+        SpareHostGib(catalog.contents(), installed_gib));
+    return cell;
+  }
+  cell.options.clear_host_memory_gib();
   v1::Machine parts = PartsOf(*cell.machine->entry);
+  if (new_class != nullptr) parts.clear_host();
   parts.mutable_host()->set_memory_gib(installed_gib);
+  return WithParts(catalog, std::move(cell), std::move(parts), machines);
+}
+
+Cell WithAddedCard(const PreparedCatalog& catalog, Cell cell,
+                   const v1::Hardware& card, CustomEntries& machines) {
+  v1::Machine parts = PartsOf(*cell.machine->entry);
+  if (cell.machine->is_bare()) {
+    const v1::Hardware& owned = *cell.device().entry;
+    const auto& known = catalog.contents().hardware();
+    const int index = IndexOfId(known, owned.id());
+    v1::DeviceGroup& group = *parts.add_devices();
+    group.set_count(cell.options.device_count());
+    if (index != kNoIndex && &known[index] == &owned) {
+      group.set_hardware(owned.id());
+    } else {
+      *group.mutable_custom_hardware() = owned;
+    }
+  }
+  parts.add_devices()->set_hardware(card.id());
+  auto& groups = *parts.mutable_devices();
+  std::rotate(groups.pointer_begin(), groups.pointer_end() - 1,
+              groups.pointer_end());
+  cell.options.clear_parallel();
   return WithParts(catalog, std::move(cell), std::move(parts), machines);
 }
 

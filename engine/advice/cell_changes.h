@@ -25,7 +25,7 @@ Cell WithAutomaticPlacement(Cell cell);
 // Lets the sizes of a request shrink, if they overflow the new context.
 Cell WithContext(Cell cell, int32_t context_tokens);
 
-// Each of these two keeps in `machines` the one that it makes, which has no
+// Each of these three keeps in `machines` the one that it makes, which has no
 // name, price or labels of the old one's.
 
 // Leaves `count` of the cell's largest device in the same host, and no other.
@@ -33,9 +33,16 @@ Cell WithContext(Cell cell, int32_t context_tokens);
 Cell WithDeviceCount(const PreparedCatalog& catalog, Cell cell, int32_t count,
                      CustomEntries& machines);
 
-// REQUIRES: the cell's machine states its host's memory.
+// Gives the host that much memory, all of which offload may use. `new_class`,
+// unless it is null, replaces the computer. A bare device's host is in the
+// options.
 Cell WithHostMemory(const PreparedCatalog& catalog, Cell cell,
-                    double installed_gib, CustomEntries& machines);
+                    double installed_gib, const v1::HostClass* new_class,
+                    CustomEntries& machines);
+
+// Puts the catalog's `card` before the cell's own devices.
+Cell WithAddedCard(const PreparedCatalog& catalog, Cell cell,
+                   const v1::Hardware& card, CustomEntries& machines);
 
 // The cell with the context, request and placement that it resolved
 // to made explicit, so that changing something else cannot move them.

@@ -4,7 +4,9 @@
 #include <string>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "catalog/base/format.h"
 #include "engine/advice/findings.h"
 
 namespace fitmatrix {
@@ -12,6 +14,31 @@ namespace fitmatrix {
 std::string EvaluatedCell::SetupName() const {
   return DevicesText(machine().name(),
                      machine().is_bare() ? cell.options.device_count() : 1);
+}
+
+std::string EvaluatedCell::DecodeText() const {
+  const std::string rate = RateText(speed().decode_tokens_per_second());
+  if (evaluation.has_serving()) return rate + " for each request";
+  return options().concurrency() == 1
+             ? rate
+             : absl::StrCat(rate, " for each of ",
+                            PluralText(options().concurrency(), "user"));
+}
+
+std::string EvaluatedCell::FirstTokenSentence() const {
+  const bool at_once = options().concurrency() > 1 && !evaluation.has_serving();
+  return absl::StrCat(
+      "A prompt of ", PluralText(options().prompt_tokens(), "token"),
+      options().cached_tokens() > 0
+          ? absl::StrCat(", after ", CountText(options().cached_tokens()),
+                         " that are cached,")
+          : "",
+      " gets its first token in ", DurationText(speed().ttft_ms()),
+      at_once                    ? absl::StrCat(" on average, if all ",
+                                                PluralText(options().concurrency(), "user"),
+                                                " send one at once.")
+      : evaluation.has_serving() ? " on average, queueing included."
+                                 : ".");
 }
 
 absl::string_view EvaluatedCell::RuntimeName() const {
@@ -54,11 +81,18 @@ bool HasCapability(const v1::Model& model, v1::Capability capability) {
 
 Figures FiguresOf(const v1::Evaluation& evaluation) {
   const v1::Speed& speed = evaluation.speed();
-  return {.fit = evaluation.fit(),
-          .score = static_cast<float>(evaluation.score()),
-          .decode_tokens_per_second =
-              static_cast<float>(speed.decode_tokens_per_second()),
-          .ttft_ms = static_cast<float>(speed.ttft_ms())};
+  return {
+      .fit = evaluation.fit(),
+      .score = static_cast<float>(evaluation.score()),
+      .decode_tokens_per_second =
+          static_cast<float>(speed.decode_tokens_per_second()),
+      .ttft_ms = static_cast<float>(speed.ttft_ms()),
+      .host_gib = static_cast<float>(evaluation.memory().host_needed_gib())};
+}
+
+double RequestMs(const EvaluatedCell& current, const Figures& figures) {
+  return figures.ttft_ms + (1000.0 * current.options().output_tokens() /
+                            figures.decode_tokens_per_second);
 }
 
 }  // namespace fitmatrix

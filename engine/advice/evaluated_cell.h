@@ -33,10 +33,17 @@ struct EvaluatedCell {
   const v1::Options& options() const { return evaluation.options(); }
   const v1::Memory& memory() const { return evaluation.memory(); }
   const v1::Speed& speed() const { return evaluation.speed(); }
+  const v1::Market& market() const { return catalog().market(); }
+  v1::Verdict verdict() const { return evaluation.verdict(); }
   bool runs() const { return Runs(evaluation.fit()); }
 
   // The machine's name, or the device's after its count if there are several.
   std::string SetupName() const;
+
+  // These two name the users and the tokens that their figures are for.
+  // REQUIRES: it runs.
+  std::string DecodeText() const;  // "42 tok/s for each of 8 users"
+  std::string FirstTokenSentence() const;
 
   // The most requests that the runtime should be told to run at once.
   int32_t SlotCount() const {
@@ -86,6 +93,12 @@ bool HasCapability(const v1::Model& model, v1::Capability capability);
 
 // Returns the gist of `evaluation`.
 Figures FiguresOf(const v1::Evaluation& evaluation);
+
+// The time that the request of `current` takes at `figures`, from sending it to
+// the last token. It weighs prefill against decode as the workload does.
+//
+// REQUIRES: `figures` runs.
+double RequestMs(const EvaluatedCell& current, const Figures& figures);
 
 }  // namespace fitmatrix
 

@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
@@ -25,21 +24,16 @@ std::string DevicesText(absl::string_view name, int32_t count) {
 absl::string_view FitText(v1::Fit fit) {
   switch (fit) {
     case v1::FIT_RUNS_WELL:
-      return "runs well";
+      return "fits";
     case v1::FIT_TIGHT:
-      return "just fits";
+      return "only just fits";
     case v1::FIT_OFFLOAD:
-      return "runs with offload";
+      return "needs offload";
     case v1::FIT_TOO_LARGE:
       return "does not fit";
     default:
       return "is not supported";
   }
-}
-
-std::string ReasonText(const v1::Reason& reason) {
-  return absl::StrCat(reason.message(),
-                      absl::EndsWith(reason.message(), ".") ? "" : ".");
 }
 
 }  // namespace fitmatrix

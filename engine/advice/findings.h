@@ -9,6 +9,7 @@
 
 #include "absl/strings/string_view.h"
 #include "catalog/base/format.h"
+#include "engine/answer/verdict.h"
 #include "fitmatrix/v1/report.pb.h"
 
 namespace fitmatrix {
@@ -21,11 +22,8 @@ void AddFinding(absl::string_view code, std::string message,
 // "NVIDIA T4", "2 x NVIDIA T4".
 std::string DevicesText(absl::string_view name, int32_t count);
 
-// What a model does at `fit`: "runs well", "does not fit".
+// What `fit` says of memory: "fits", "does not fit".
 absl::string_view FitText(v1::Fit fit);
-
-// The message of `reason` as a sentence, with its full stop.
-std::string ReasonText(const v1::Reason& reason);
 
 }  // namespace fitmatrix
 

@@ -3,9 +3,11 @@
 #ifndef FITMATRIX_ENGINE_ADVICE_MORE_MODELS_H_
 #define FITMATRIX_ENGINE_ADVICE_MORE_MODELS_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "engine/advice/cell_cache.h"
+#include "engine/advice/findings.h"
 #include "engine/answer/estimator.h"
 #include "engine/request/cell.h"
 
@@ -24,18 +26,30 @@ class ModelFinder {
   explicit ModelFinder(const Estimator* estimator);
 
   // Appends the catalog's best models, each at its recommended quant and at a
-  // usable speed: one of each family, and none of the family of `cell`'s own.
-  // They inherit every option of `cell` but its placement.
+  // usable speed, with no need of an unstated host: one of each family, and
+  // none of the family of `cell`'s own. They inherit every option of `cell` but
+  // its placement.
   void Find(const Cell& cell,
             google::protobuf::RepeatedPtrField<v1::Evaluation>* out);
 
+  // Where the cell states no host, says which models a larger one would add.
+  void NoteLargerHost(const Cell& cell, Findings* notes);
+
  private:
-  // A model at a quant, with its score or with a ceiling on that.
+  // What an entry's score is. None is above the one before.
+  enum class Stage : uint8_t {
+    kCeiling,
+    kEstimated,
+    kRecommended,  // That of the model's recommended quant.
+  };
+
+  // A model at a quant.
   struct Entry {
     float score = 0;
-    bool exact = false;
+    Stage stage = Stage::kCeiling;
     int model = 0;
     int quant = 0;
+    float offloaded_gib = 0;  // The host memory that it takes, under offload.
   };
   // What holds for every device.
   struct Ceilings {
@@ -44,7 +58,11 @@ class ModelFinder {
   };
 
   Ceilings ComputeCeilings(Cell cell) const;
+  // Takes `entry` to its next stage, and returns whether it is still of use.
+  bool Refine(Cell& cell, Entry& entry) const;
   std::vector<Entry> Search(Cell cell);
+  // REQUIRES: `cell` is from ForOtherModels().
+  std::vector<Entry> ListFor(const Cell& cell, const v1::Model& own);
 
   const Estimator* estimator_;
   // By model: a small number for its family, and one for its publisher.

@@ -1,35 +1,102 @@
 #include "engine/advice/quant_choice.h"
 
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "engine/advice/cell_changes.h"
 #include "engine/advice/evaluated_cell.h"
+#include "engine/advice/typical_host.h"
+#include "engine/answer/run.h"
+#include "engine/answer/runtime_choice.h"
+#include "engine/answer/verdict.h"
 #include "engine/estimate/score.h"
 
 namespace fitmatrix {
 namespace {
 
-std::optional<int> HighestScoringQuant(const Estimator& estimator,
-                                       const Cell& cell) {
-  std::optional<int> best;
-  float best_score = 0;
-  const int quant_count = estimator.catalog().contents().quants_size();
-  for (int quant = 0; quant < quant_count; ++quant) {
-    const Cell other = WithQuant(cell, quant);
-    if (estimator.PlainlyFails(other)) continue;
-    if (best && ScoreCeiling(estimator.catalog(), other) <= best_score)
-      continue;
-    const Figures figures = estimator.Estimate(other);
-    if (Runs(figures.fit) && (!best || figures.score > best_score)) {
-      best = quant;
-      best_score = figures.score;
+// What a recommended quant must meet.
+struct QuantConditions {
+  bool published;
+  bool typical_host;
+};
+
+// From the most wanted to the least.
+constexpr std::array<QuantConditions, 4> kQuantConditions = {
+    {{true, true}, {true, false}, {false, true}, {false, false}}};
+
+// Estimates each quant at most once.
+class QuantSearch {
+ public:
+  struct Result {
+    std::optional<QuantPick> best;
+    bool any_usable = false;
+  };
+
+  QuantSearch(const Estimator& estimator, const Cell& cell, Quants among)
+      : estimator_(estimator),
+        asked_(cell),
+        trial_(cell),
+        among_(among),
+        trials_(estimator.catalog().contents().quants_size()) {}
+
+  Result BestUnder(QuantConditions conditions) {
+    const v1::CatalogFile& catalog = estimator_.catalog().contents();
+    Result result;
+    for (int quant = 0; quant < catalog.quants_size(); ++quant) {
+      trial_.quant = quant;
+      trial_.file_gib = quant == asked_.quant ? asked_.file_gib : 0;
+      if (estimator_.PlainlyFails(trial_) ||
+          (conditions.published && !HasFile(nullptr)) ||
+          (among_ == Quants::kSound && HurtsQuality(catalog, trial_)) ||
+          (result.any_usable && ScoreCeiling(estimator_.catalog(), trial_) <=
+                                    result.best->figures.score)) {
+        continue;
+      }
+      const auto& [figures, has_file] = Try();
+      if (!Runs(figures.fit) || (conditions.published && !has_file) ||
+          (conditions.typical_host &&
+           NeedsUnstatedHost(catalog, trial_, figures))) {
+        continue;
+      }
+      result.any_usable |=
+          !IsTooSlow(catalog.workloads(trial_.workload), figures);
+      if (!result.best || figures.score > result.best->figures.score)
+        result.best = {quant, figures};
     }
+    return result;
   }
-  return best;
-}
+
+ private:
+  struct Trial {
+    Figures figures;
+    bool has_file = false;
+  };
+
+  bool HasFile(const RuntimeStack* stack) const {
+    return trial_.file_gib > 0 ||
+           HasPublishedFile(estimator_.catalog(), trial_, stack);
+  }
+
+  const Trial& Try() {
+    std::optional<Trial>& trial = trials_[trial_.quant];
+    if (!trial) {
+      const RuntimeChoice choice = ChooseRuntime(estimator_.catalog(), trial_);
+      trial = {EstimateUnder(estimator_.catalog(), trial_, choice),
+               choice.runtime != nullptr && HasFile(&choice.runtime->stack)};
+    }
+    return *trial;
+  }
+
+  const Estimator& estimator_;
+  const Cell& asked_;
+  Cell trial_;
+  Quants among_;
+  std::vector<std::optional<Trial>> trials_;  // By quant.
+};
 
 // Where nothing runs, the answer should be "too large" if that is the trouble,
 // not that the runtime which was asked for cannot load the usual quant.
@@ -62,10 +129,21 @@ bool IsOffered(const Cell& cell) {
   return std::isfinite(cell.model->quants[cell.quant].least_loaded_gib);
 }
 
-int BestQuant(const Estimator& estimator, const Cell& cell) {
-  if (const std::optional<int> best = HighestScoringQuant(estimator, cell)) {
-    return *best;
+std::optional<QuantPick> BestRunningQuant(const Estimator& estimator,
+                                          const Cell& cell, Quants among) {
+  QuantSearch search(estimator, cell, among);
+  std::optional<QuantPick> too_slow;
+  for (const QuantConditions conditions : kQuantConditions) {
+    const QuantSearch::Result result = search.BestUnder(conditions);
+    if (result.any_usable) return result.best;
+    if (!too_slow) too_slow = result.best;
   }
+  return too_slow;
+}
+
+int BestQuant(const Estimator& estimator, const Cell& cell) {
+  if (const std::optional<QuantPick> best = BestRunningQuant(estimator, cell))
+    return best->quant;
   return NearestSupportedQuant(estimator, cell, UsualQuant(estimator, cell));
 }
 

@@ -10,6 +10,7 @@
 #include "catalog/base/units.h"
 #include "engine/answer/run.h"
 #include "engine/answer/runtime_choice.h"
+#include "engine/answer/verdict.h"
 #include "engine/estimate/capacity.h"
 #include "engine/estimate/device_shares.h"
 #include "engine/estimate/drafter.h"
@@ -319,13 +320,9 @@ void WriteBasis(const SolvedRun& run, const DeviceRuntime& runtime,
   out->set_basis(BasisOf(config, runtime));
   if (IsUnmeasuredServing(config, runtime))
     out->add_caveats(v1::CAVEAT_SERVING_UNMEASURED);
-  StepTime step = run.solution.step;
-  if (run.serving.has_value()) {
+  if (run.serving.has_value())
     WriteServing(*run.serving, config.tokens.output, out->mutable_serving());
-    step = run.AsServer().TimeOf({.sequence_count = static_cast<int32_t>(
-                                      std::ceil(run.serving->running_count))});
-  }
-  out->set_bottleneck(BottleneckOf(step));
+  out->set_bottleneck(BottleneckOf(run.TypicalStep()));
   out->clear_devices();
   if (config.parallel.device_count() > 1) {
     WriteDeviceShares(config, run.model, run.stages, run.solution,
@@ -400,6 +397,10 @@ void WriteEvaluation(const PreparedCatalog& catalog, const Cell& cell,
       ExplainRefusal(config, evaluation->mutable_reason());
     }
   }
+  evaluation->set_too_slow(
+      IsTooSlow(catalog.contents().workloads(cell.workload), figures));
+  evaluation->set_verdict(VerdictOf(catalog.contents(), cell, figures,
+                                    evaluation->serving().saturated()));
   const MachineCost cost = CostOfRun(catalog, cell, figures);
   WriteCost(cost, cell.buyer->terms, OutputTokensPerSecond(*evaluation),
             evaluation);

@@ -1,5 +1,8 @@
 #include "engine/answer/run.h"
 
+#include <cmath>
+#include <cstdint>
+
 #include "catalog/base/units.h"
 #include "engine/estimate/memory_share.h"
 #include "engine/estimate/refusal.h"
@@ -34,6 +37,12 @@ Figures SolvedRun::Gist() const {
     figures.user_count = Narrow(serving->requests_per_second *
                                 config.tokens.output * serving->tpot_s);
   return figures;
+}
+
+StepTime SolvedRun::TypicalStep() const {
+  if (!serving.has_value()) return solution.step;
+  return AsServer().TimeOf({.sequence_count = static_cast<int32_t>(
+                                std::ceil(serving->running_count))});
 }
 
 Figures EstimateUnder(const PreparedCatalog& catalog, const Cell& cell,

@@ -33,6 +33,9 @@ struct SolvedRun {
   void Load();
   Figures Gist() const;
 
+  // A decode step: under traffic, one of the mean batch. REQUIRES: it runs.
+  StepTime TypicalStep() const;
+
   const RunConfig& config;
   const SpeedConstants& constants;
   ModelTerms model;

@@ -36,25 +36,44 @@ int32_t LargestThatFits(int32_t last, const Excess& excess) {
   return low;
 }
 
-// Returns the largest n in [1, last] at which `demand_at(n)` runs well, or 0.
+// Returns the largest n in [1, last] at which `demand_at(n)` fits with its
+// headroom, or 0. Only a placement that was asked for moves anything.
 template <typename DemandAt>
-int32_t LargestThatRunsWell(const RunConfig& config, const DeviceMemory& device,
+int32_t LargestWithHeadroom(const RunConfig& config, const DeviceMemory& device,
                             Stages<1> stages, int32_t last,
                             const DemandAt& demand_at) {
+  const bool may_move = config.cell.placed_by_hand() && device.dedicated > 0;
+  const Offloadable movable = may_move || config.parallel.pipeline > 1
+                                  ? DescribeOffloadable(config)
+                                  : Offloadable{};
+  const HostLayers<1> on_host = {{movable.host_layers},
+                                 {movable.host_expert_layers}};
+  const bool moves =
+      may_move && movable.host_layers + movable.host_expert_layers > 0;
   const int32_t pooled = LargestThatFits(last, [&](int32_t n) {
-    return MeasureFootprint(demand_at(n), device).excess_gib();
+    const MemoryDemand demand = demand_at(n);
+    const Footprint footprint = MeasureFootprint(demand, device);
+    if (!moves) return footprint.excess_gib();
+    const float moved_gib =
+        PlaceAs(demand, movable, device, footprint, movable.host_layers,
+                movable.host_expert_layers)
+            .offloaded_gib;
+    return std::max(
+        footprint.excess_gib() + (demand.device_count * movable.staging_gib) -
+            moved_gib,
+        moved_gib + demand.host_weights_gib - HostGib(movable, device));
   });
   if (config.parallel.pipeline == 1) return pooled;
-  const Offloadable movable = DescribeOffloadable(config);
   const auto counts = std::views::iota(1, pooled + 1);
   return static_cast<int32_t>(
-      std::ranges::partition_point(counts,
-                                   [&](int32_t n) {
-                                     return PackLayers<1>(
-                                                {demand_at(n), movable}, stages,
-                                                {.headroom = true}, {})
-                                         .none(0);
-                                   }) -
+      std::ranges::partition_point(
+          counts,
+          [&](int32_t n) {
+            return PackLayers<1>({demand_at(n), movable}, stages,
+                                 {.headroom = true, .staging = moves},
+                                 moves ? on_host : HostLayers<1>{})
+                .none(0);
+          }) -
       counts.begin());
 }
 
@@ -69,7 +88,7 @@ int32_t SafeContextTokens(const RunConfig& config, const DeviceMemory& device,
   const auto tokens = [&](int32_t steps) {
     return std::min(steps * kContextStep, limit);
   };
-  return tokens(LargestThatRunsWell(
+  return tokens(LargestWithHeadroom(
       config, device, stages, (limit + kContextStep - 1) / kContextStep,
       [&](int32_t steps) {
         return DescribeMemoryDemand(config, tokens(steps), config.slot_count);
@@ -78,7 +97,7 @@ int32_t SafeContextTokens(const RunConfig& config, const DeviceMemory& device,
 
 int32_t MostUsersThatFit(const RunConfig& config, const DeviceMemory& device,
                          Stages<1> stages) {
-  return LargestThatRunsWell(
+  return LargestWithHeadroom(
       config, device, stages, config.MostSlots(), [&](int32_t users) {
         return DescribeMemoryDemand(config, config.tokens.context, users);
       });

@@ -11,12 +11,13 @@
 
 namespace fitmatrix {
 
-// Returns the largest context at which `config` runs well on `device`, in steps
-// of 256 tokens up to the model's limit, or 0.
+// Returns the largest context at which `config` fits `device` with its
+// headroom, in steps of 256 tokens up to the model's limit, or 0. Nothing is
+// offloaded, unless the cell places it by hand.
 int32_t SafeContextTokens(const RunConfig& config, const DeviceMemory& device,
                           Stages<1> stages);
 
-// Returns the most users for whom `config` runs well on `device`, or 0.
+// Returns the most users for whom it fits likewise, or 0.
 int32_t MostUsersThatFit(const RunConfig& config, const DeviceMemory& device,
                          Stages<1> stages);
 

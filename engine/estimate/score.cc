@@ -25,19 +25,26 @@ float PublishedRetention(const PreparedCatalog& catalog, const Cell& cell,
 
 }  // namespace
 
+float ContextRetention(const RunConfig& config) {
+  const double limit = config.model().entry->max_context_tokens();
+  const double wanted = config.catalog.contents()
+                            .workloads(config.cell.workload)
+                            .context_tokens();
+  // Half the context keeps 84% of the score, and a sixteenth keeps half.
+  return limit > 0 && limit < wanted
+             ? Narrow(std::sqrt(std::sqrt(limit / wanted)))
+             : 1;
+}
+
 ScoreInputs DescribeScoreInputs(const RunConfig& config) {
   const v1::Scoring& scoring = config.catalog.contents().scoring();
   const v1::Workload& workload =
       config.catalog.contents().workloads(config.cell.workload);
   const ScoreWeights& weights =
       config.catalog.score_weights(config.cell.options.mode());
-  float usability =
-      PublishedRetention(config.catalog, config.cell, config.file.published);
-  if (config.tokens.capped) {
-    // Half the context keeps 84% of the score, and a sixteenth keeps half.
-    usability *= Narrow(std::sqrt(
-        std::sqrt(1.0 * config.tokens.context / workload.context_tokens())));
-  }
+  const float usability =
+      PublishedRetention(config.catalog, config.cell, config.file.published) *
+      ContextRetention(config);
   // Several users are being served, whatever the mode.
   const double serving_share = std::max<double>(
       weights.serving_share,

@@ -21,7 +21,8 @@ struct ScoreInputs {
   ScoreWeights weights;
   float quality;  // The model's, for the workload, less what quantizing loses.
   float stack;    // How well the engine suits the mode.
-  // The share of the score that a capped context or an unpublished file leaves.
+  // The share of the score that a short context limit or an unpublished file
+  // leaves.
   float usability;
   float tight_fit;          // The fit part of a tight fit.
   float offload_fit;        // The fit part of an offloaded model.
@@ -33,6 +34,10 @@ struct ScoreInputs {
 };
 
 ScoreInputs DescribeScoreInputs(const RunConfig& config);
+
+// The share of the score that a model keeps whose context stops short of the
+// workload's. It is the model's shortfall, whatever context is asked for.
+float ContextRetention(const RunConfig& config);
 
 // Returns a score that `cell` exceeds on no device and no runtime. The cell's
 // machine is not read. It costs a few nanoseconds.

@@ -38,6 +38,19 @@ ComparedCost MachineCost::For(const v1::Buyer& buyer) const {
           .doubted = doubted};
 }
 
+double HostPriceUsd(const v1::HostClass& host, double memory_gib) {
+  return host.price_usd() +
+         (std::max(0.0, memory_gib - host.included_memory_gib()) *
+          host.memory_usd_per_gib());
+}
+
+double CostOfMoreCards(const MachineCost& cost, const Machine& machine,
+                       int32_t owned_count, int32_t device_count) {
+  const int32_t usual = machine.largest->node_rule->devices_to_buy();
+  return (cost.devices.amount / device_count * (device_count - owned_count)) +
+         (owned_count <= usual && device_count > usual ? cost.host : 0);
+}
+
 PriceList::PriceList(const v1::CatalogFile& catalog)
     : market_(catalog.market()) {
   for (const double gib : market_.host_memory_sizes_gib()) {
@@ -114,8 +127,19 @@ void PriceList::PriceHost(const Machine& machine, int32_t device_count,
       stated.memory_gib() > 0
           ? stated.memory_gib()
           : market_.host_memory_sizes_gib(demand.memory_step);
-  const double gb_per_second =
-      KnownOr(stated.bandwidth_gb_per_second(), demand.gb_per_second);
+  const HostQuote quote = CheapestHost(
+      machine, device_count, memory_gib,
+      KnownOr(stated.bandwidth_gb_per_second(), demand.gb_per_second));
+  if (quote.host_class == nullptr) return;
+  cost.host_class = quote.host_class;
+  cost.host_memory_gib =
+      std::max(memory_gib, quote.host_class->included_memory_gib());
+  cost.host = quote.usd;
+}
+
+HostQuote PriceList::CheapestHost(const Machine& machine, int32_t device_count,
+                                  double memory_gib,
+                                  double gb_per_second) const {
   const bool modules = machine.largest->entry->is_module();
 
   // More devices than a node or the largest host holds take several hosts.
@@ -126,6 +150,7 @@ void PriceList::PriceHost(const Machine& machine, int32_t device_count,
   }
   per_host = std::min({per_host, device_count, machine.links.devices_per_node});
   const int32_t host_count = (device_count + per_host - 1) / per_host;
+  HostQuote cheapest;
 
   for (const v1::HostClass& host : market_.hosts()) {
     if (host.takes_modules() != modules || host.max_device_count() < per_host ||
@@ -133,15 +158,11 @@ void PriceList::PriceHost(const Machine& machine, int32_t device_count,
         host.bandwidth_gb_per_second() < gb_per_second) {
       continue;
     }
-    const double extra_gib =
-        std::max(0.0, memory_gib - host.included_memory_gib());
-    const double usd = host_count * (host.price_usd() +
-                                     (extra_gib * host.memory_usd_per_gib()));
-    if (cost.host_class != nullptr && usd >= cost.host) continue;
-    cost.host_class = &host;
-    cost.host_memory_gib = std::max(memory_gib, host.included_memory_gib());
-    cost.host = usd;
+    const double usd = host_count * HostPriceUsd(host, memory_gib);
+    if (cheapest.host_class == nullptr || usd < cheapest.usd)
+      cheapest = {.host_class = &host, .usd = usd};
   }
+  return cheapest;
 }
 
 MachineCost PriceList::CostOf(const Machine& machine, int32_t device_count,

@@ -1,8 +1,13 @@
 #include "engine/request/resolve.h"
 
+#include <algorithm>
+
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "catalog/base/fields.h"
+#include "catalog/base/format.h"
 #include "catalog/base/status.h"
+#include "catalog/base/units.h"
 #include "catalog/named_quant.h"
 #include "engine/request/options.h"
 
@@ -80,6 +85,32 @@ absl::StatusOr<Cell> ResolveCell(const PreparedCatalog& catalog,
                                            "quant", request.quant()));
   }
   return cell;
+}
+
+absl::Status CheckFileSize(const v1::CatalogFile& catalog, const Cell& cell) {
+  // Publishers' mixes of one quant differ by far less.
+  constexpr double kLargestRatio = 2;
+  if (cell.file_gib == 0) return absl::OkStatus();
+  double usual_gib = 0;
+  for (const ModelFile& file : cell.model->quants[cell.quant].files) {
+    if (!file.offered() &&
+        file.offer != ModelFile::Offer::kNoSmallerThanRelease)
+      continue;
+    usual_gib = file.weights.file_bytes() * kGibPerByte;
+    if (std::max(cell.file_gib / usual_gib, usual_gib / cell.file_gib) <=
+        kLargestRatio)
+      return absl::OkStatus();
+  }
+  // The answer for a quant that the model lacks says so by itself.
+  if (usual_gib == 0) return absl::OkStatus();
+  return BadField(
+      "file_gib",
+      absl::StrCat(cell.file_gib, " cannot be the size of ",
+                   Quoted(cell.model->entry->name()), " at ",
+                   catalog.quants(cell.quant).id(), ", which is about ",
+                   FigureText(usual_gib),
+                   " GiB; give all the file's parts together, in GiB, or check "
+                   "the model and quant"));
 }
 
 }  // namespace fitmatrix

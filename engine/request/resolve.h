@@ -1,6 +1,7 @@
 #ifndef FITMATRIX_ENGINE_REQUEST_RESOLVE_H_
 #define FITMATRIX_ENGINE_REQUEST_RESOLVE_H_
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "engine/request/cell.h"
@@ -24,6 +25,10 @@ absl::StatusOr<const PreparedModel*> ResolveModel(
     const v1::Model* custom_model, CustomEntries* custom);
 absl::StatusOr<int> ResolveWorkload(const Catalog& catalog,
                                     absl::string_view name);
+
+// Refuses a size for the user's file that no file of the cell's model and quant
+// could have.
+absl::Status CheckFileSize(const v1::CatalogFile& catalog, const Cell& cell);
 
 }  // namespace fitmatrix
 

@@ -5,31 +5,28 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/advice/findings.h"
+#include "engine/advice/upgrades/upgrades.h"
+#include "engine/answer/verdict.h"
 
 namespace fitmatrix {
 namespace {
+
+std::string ForEachUserText(const EvaluatedCell& current) {
+  const v1::Options& options = current.options();
+  if (options.concurrency() == 1 || options.has_traffic()) return "";
+  return " for each of " + PluralText(options.concurrency(), "user");
+}
 
 std::string MemoryAnswer(const EvaluatedCell& current) {
   const v1::Memory& memory = current.memory();
   return absl::StrCat(
       GibText(memory.required_gib()), " at ", current.quant().id(), " with ",
-      CountText(current.options().context_tokens()),
-      " tokens of context: ", GibText(memory.weights_gib()), " of weights, ",
-      GibText(memory.kv_cache_gib()), " of KV cache, ",
+      CountText(current.options().context_tokens()), " tokens of context",
+      ForEachUserText(current), ": ", GibText(memory.weights_gib()),
+      " of weights, ", GibText(memory.kv_cache_gib()), " of KV cache, ",
       GibText(memory.runtime_gib()), " for the runtime and ",
-      GibText(memory.headroom_gib()), " of headroom. The download is ",
+      GibText(memory.headroom_gib()), " of optional headroom. The download is ",
       GibText(memory.file_gib() + memory.vision_gib()), ".");
-}
-
-// "it runs well at 42 tok/s, grade A", or "it does not fit".
-std::string OutcomeText(const v1::Evaluation& evaluation) {
-  std::string text = absl::StrCat("it ", FitText(evaluation.fit()));
-  if (Runs(evaluation.fit())) {
-    absl::StrAppend(&text, " at ",
-                    RateText(evaluation.speed().decode_tokens_per_second()),
-                    ", grade ", evaluation.grade());
-  }
-  return text;
 }
 
 std::string QuantAnswer(const v1::EvaluateResponse& report) {
@@ -40,9 +37,9 @@ std::string QuantAnswer(const v1::EvaluateResponse& report) {
   }
   for (const v1::Evaluation& row : report.quants()) {
     if (row.quant() == report.recommended_quant() && Runs(row.fit())) {
-      return absl::StrCat(row.quant(),
-                          ", the best balance of quality, fit and speed here: ",
-                          OutcomeText(row), ".");
+      return absl::StrCat(
+          row.quant(), ", the best balance of quality, fit and speed here: it ",
+          OutcomeText(row), ".");
     }
   }
   return absl::StrCat("None runs here as asked. ", report.recommended_quant(),
@@ -51,13 +48,11 @@ std::string QuantAnswer(const v1::EvaluateResponse& report) {
 
 std::string SpeedAnswer(const EvaluatedCell& current) {
   const v1::Speed& speed = current.speed();
-  return absl::StrCat(
-      "About ", RateText(speed.decode_tokens_per_second()), " at ",
-      current.quant().id(), ", and likely between ",
-      RateText(speed.decode_low_tokens_per_second()), " and ",
-      RateText(speed.decode_high_tokens_per_second()), ". A prompt of ",
-      PluralText(current.options().prompt_tokens(), "token"),
-      " gets its first token after ", DurationText(speed.ttft_ms()), ".");
+  return absl::StrCat("About ", current.DecodeText(), " at ",
+                      current.quant().id(), ", and likely between ",
+                      RateText(speed.decode_low_tokens_per_second()), " and ",
+                      RateText(speed.decode_high_tokens_per_second()), ". ",
+                      current.FirstTokenSentence());
 }
 
 std::string WorkloadAnswer(const EvaluatedCell& current,
@@ -65,7 +60,7 @@ std::string WorkloadAnswer(const EvaluatedCell& current,
   std::string text = absl::StrCat("At ", current.quant().id(), ":");
   for (int i = 0; i < report.workloads_size(); ++i) {
     absl::StrAppend(&text, i == 0 ? " for " : "; for ",
-                    current.catalog().workloads(i).name(), " ",
+                    current.catalog().workloads(i).name(), " it ",
                     OutcomeText(report.workloads(i)));
   }
   return text + ".";
@@ -76,13 +71,15 @@ std::string ContextAnswer(const EvaluatedCell& current) {
   const int32_t limit = current.model().max_context_tokens();
   if (safe > 0 && safe == limit) {
     return absl::StrCat("All ", CountText(limit),
-                        " tokens that the model supports.");
+                        " tokens that the model supports",
+                        ForEachUserText(current), ".");
   }
   return absl::StrCat(
       safe > 0 ? absl::StrCat("Up to ", PluralText(safe, "token"))
                : "No context",
       " at ", current.quant().id(), safe > 0 ? " fit" : " fits",
-      " on the device with headroom to spare. ",
+      current.cell.placed_by_hand() ? " at this placement" : " on the device",
+      ForEachUserText(current), " with headroom to spare. ",
       limit > 0 ? absl::StrCat("The model supports ", CountText(limit), ".")
                 : "The model's own limit is not known, and may be lower.");
 }
@@ -101,16 +98,13 @@ std::string UsersAnswer(const EvaluatedCell& current) {
                       "once slows the others.");
 }
 
-std::string UpgradeAnswer(const v1::EvaluateResponse& report) {
+std::string UpgradeAnswer(const EvaluatedCell& current,
+                          const v1::EvaluateResponse& report) {
   if (report.upgrades().empty()) return report.upgrade_notes(0).message();
   const v1::Upgrade& first = report.upgrades(0);
-  const v1::Evaluation& there = first.evaluation();
-  return absl::StrCat(
-      "On ",
-      DevicesText(first.hardware_name(), there.machine_id().empty()
-                                             ? there.options().device_count()
-                                             : 1),
-      " at ", there.quant(), " ", OutcomeText(there), ".");
+  return absl::StrCat("Yes: ", PurchaseText(current, first), ". At ",
+                      first.evaluation().quant(), " it ",
+                      OutcomeText(first.evaluation()), ".");
 }
 
 }  // namespace
@@ -155,7 +149,8 @@ void WriteFaq(const EvaluatedCell& current, v1::EvaluateResponse* report) {
                      " GB/s. A card with more is faster for a model that it "
                      "can hold, and usually reads prompts faster too."));
   }
-  add("upgrade", "Would other hardware run it better?", UpgradeAnswer(*report));
+  add("upgrade", "Would other hardware run it better?",
+      UpgradeAnswer(current, *report));
 }
 
 }  // namespace fitmatrix

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <ranges>
 #include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "engine/advice/cell_changes.h"
 #include "engine/advice/findings.h"
+#include "engine/answer/verdict.h"
 
 namespace fitmatrix {
 namespace {
@@ -23,7 +26,7 @@ class LimitingFactorWriter {
 
   void Write() {
     if (current_.evaluation.fit() == v1::FIT_UNSUPPORTED) {
-      return Add("unsupported", ReasonText(current_.evaluation.reason()));
+      return Add("unsupported", VerdictLine(current_.evaluation));
     }
     AddMemory();
     if (!current_.runs()) return;
@@ -48,7 +51,7 @@ class LimitingFactorWriter {
     const v1::Options& options = current_.options();
     switch (current_.evaluation.fit()) {
       case v1::FIT_TOO_LARGE:
-        return Add("too_large", ReasonText(current_.evaluation.reason()));
+        return Add("too_large", VerdictLine(current_.evaluation));
       case v1::FIT_TIGHT:
         return Add("tight_memory", "It fits only by using the ",
                    GibText(memory.headroom_gib()),
@@ -98,7 +101,7 @@ class LimitingFactorWriter {
   void AddSpeed() {
     const v1::Workload& workload = current_.workload();
     const double decode = current_.speed().decode_tokens_per_second();
-    if (decode < workload.usable_tokens_per_second()) {
+    if (current_.evaluation.too_slow()) {
       Add("slow_decode", "At ", RateText(decode), ", decode is under the ",
           RateText(workload.usable_tokens_per_second()), " that the ",
           workload.name(), " workload needs to be usable.");
@@ -110,8 +113,11 @@ class LimitingFactorWriter {
           ", where ", DurationText(workload.target_ttft_ms()),
           " feels good: prompts are read at ",
           RateText(current_.speed().prefill_tokens_per_second()),
-          current_.options().concurrency() > 1 ? ", shared by every user."
-                                               : ".");
+          current_.options().concurrency() > 1
+              ? absl::StrCat(
+                    ", shared by ",
+                    PluralText(current_.options().concurrency(), "user"), ".")
+              : ".");
     }
   }
 
@@ -153,8 +159,8 @@ class LimitingFactorWriter {
   void AddModel() {
     const v1::Evaluation& evaluation = current_.evaluation;
     const v1::Workload& workload = current_.workload();
-    if (absl::c_linear_search(evaluation.caveats(),
-                              v1::CAVEAT_CONTEXT_CAPPED)) {
+    if (const int32_t limit = current_.model().max_context_tokens();
+        limit > 0 && limit < workload.context_tokens()) {
       Add("context_limit", "The model stops at ",
           CountText(current_.model().max_context_tokens()),
           " tokens of context, and the ", workload.name(), " workload wants ",
@@ -169,7 +175,7 @@ class LimitingFactorWriter {
             ", and this one is not known to.");
       }
     }
-    if (current_.quant().tier() == v1::QUALITY_TIER_LOW) {
+    if (HurtsQuality(current_.catalog(), current_.cell)) {
       Add("low_quality_quant", "At ", current_.quant().id(),
           " the model's answers are plainly worse than the original's.");
     }
@@ -196,13 +202,33 @@ class LimitingFactorWriter {
     }
   }
 
+  // Stages overlap on a prompt's micro-batches, but not on one token.
+  void AddLayerSplit() {
+    CustomEntries machines;
+    const Cell one = WithDeviceCount(current_.estimator.catalog(),
+                                     current_.cell, 1, machines);
+    v1::Evaluation alone;
+    current_.estimator.Evaluate(one, &alone);
+    const auto against_one = [&](double (v1::Speed::*rate)() const) {
+      return absl::StrCat(RateText((current_.speed().*rate)()), " against ",
+                          RateText((alone.speed().*rate)()));
+    };
+    Add("layer_split",
+        "The devices take turns on each token, so their bandwidths do not add "
+        "up.",
+        OnDevice(alone.fit())
+            ? absl::StrCat(
+                  " Decode is ",
+                  against_one(&v1::Speed::decode_tokens_per_second), " on one ",
+                  current_.hardware().name(), ", and prefill ",
+                  against_one(&v1::Speed::prefill_tokens_per_second), ".")
+            : "");
+  }
+
   void AddHardware() {
     const Machine& machine = current_.machine();
-    if (current_.evaluation.parallelism() == v1::PARALLELISM_LAYER_SPLIT) {
-      Add("layer_split",
-          "The devices take turns, each with some of the layers, so they add "
-          "memory but not speed.");
-    }
+    if (current_.evaluation.parallelism() == v1::PARALLELISM_LAYER_SPLIT)
+      AddLayerSplit();
     if (!current_.HasDedicatedMemory()) {
       return Add("shared_memory",
                  "The system and other programs share this memory, so a busy "

@@ -21,14 +21,6 @@ constexpr int32_t kCurveAssumedEndTokens = 131072;
 constexpr int32_t kCurvePromptTokens = 512;
 constexpr int32_t kCurveOutputTokens = 128;
 
-void WriteWorkloadTable(const EvaluatedCell& current,
-                        v1::EvaluateResponse* report) {
-  for (int i = 0; i < current.catalog().workloads_size(); ++i) {
-    current.estimator.Evaluate(WithWorkload(current.cell, i),
-                               report->add_workloads());
-  }
-}
-
 // Returns the published quant with the best score of those that run well.
 int BestThatRunsWell(const EvaluatedCell& current) {
   int best = kNoIndex;
@@ -43,6 +35,29 @@ int BestThatRunsWell(const EvaluatedCell& current) {
     }
   }
   return best;
+}
+
+std::vector<int32_t> CurveContexts(const EvaluatedCell& current) {
+  const int32_t own = current.options().context_tokens();
+  const int32_t limit = current.model().max_context_tokens();
+  const int32_t end = limit > 0 ? limit : std::max(own, kCurveAssumedEndTokens);
+  std::vector<int32_t> contexts = {end};
+  if (own > 0 && own < end) contexts.push_back(own);
+  for (int64_t tokens = kCurveStartTokens; tokens < end; tokens *= 2) {
+    if (tokens != own) contexts.push_back(static_cast<int32_t>(tokens));
+  }
+  std::sort(contexts.begin(), contexts.end());
+  return contexts;
+}
+
+}  // namespace
+
+void WriteWorkloadTable(const EvaluatedCell& current,
+                        v1::EvaluateResponse* report) {
+  for (int i = 0; i < current.catalog().workloads_size(); ++i) {
+    current.estimator.Evaluate(WithWorkload(current.cell, i),
+                               report->add_workloads());
+  }
 }
 
 void WriteQuantTable(const EvaluatedCell& current,
@@ -70,19 +85,6 @@ void WriteQuantTable(const EvaluatedCell& current,
   }
 }
 
-std::vector<int32_t> CurveContexts(const EvaluatedCell& current) {
-  const int32_t own = current.options().context_tokens();
-  const int32_t limit = current.model().max_context_tokens();
-  const int32_t end = limit > 0 ? limit : std::max(own, kCurveAssumedEndTokens);
-  std::vector<int32_t> contexts = {end};
-  if (own > 0 && own < end) contexts.push_back(own);
-  for (int64_t tokens = kCurveStartTokens; tokens < end; tokens *= 2) {
-    if (tokens != own) contexts.push_back(static_cast<int32_t>(tokens));
-  }
-  std::sort(contexts.begin(), contexts.end());
-  return contexts;
-}
-
 void WriteContextCurve(const EvaluatedCell& current,
                        v1::EvaluateResponse* report) {
   v1::Evaluation filled;
@@ -101,6 +103,7 @@ void WriteContextCurve(const EvaluatedCell& current,
     v1::ContextPoint* point = report->add_context_curve();
     point->set_context_tokens(context);
     point->set_fit(filled.fit());
+    point->set_verdict(filled.verdict());
     point->set_required_gib(filled.memory().required_gib());
     if (filled.has_speed()) *point->mutable_speed() = filled.speed();
   }
@@ -135,15 +138,6 @@ void WriteTimelines(const EvaluatedCell& current,
     cold_prefill_ms = current.estimator.Estimate(cold).ttft_ms;
   }
   fill(speed.cold_start_ms(), cold_prefill_ms, report->mutable_cold_timeline());
-}
-
-}  // namespace
-
-void WriteTables(const EvaluatedCell& current, v1::EvaluateResponse* report) {
-  WriteWorkloadTable(current, report);
-  WriteQuantTable(current, report);
-  WriteContextCurve(current, report);
-  WriteTimelines(current, report);
 }
 
 }  // namespace fitmatrix

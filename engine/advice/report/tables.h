@@ -8,9 +8,17 @@
 
 namespace fitmatrix {
 
-// Writes the workload and quant tables, the recommended quant, the context
-// curve and the timelines.
-void WriteTables(const EvaluatedCell& current, v1::EvaluateResponse* report);
+void WriteWorkloadTable(const EvaluatedCell& current,
+                        v1::EvaluateResponse* report);
+
+// With the recommended quant.
+void WriteQuantTable(const EvaluatedCell& current,
+                     v1::EvaluateResponse* report);
+
+void WriteContextCurve(const EvaluatedCell& current,
+                       v1::EvaluateResponse* report);
+
+void WriteTimelines(const EvaluatedCell& current, v1::EvaluateResponse* report);
 
 }  // namespace fitmatrix
 

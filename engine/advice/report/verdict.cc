@@ -2,8 +2,12 @@
 
 #include <string>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "engine/advice/findings.h"
+#include "engine/advice/typical_host.h"
+#include "engine/answer/verdict.h"
 
 namespace fitmatrix {
 namespace {
@@ -16,34 +20,6 @@ constexpr double kAdequateMemoryShare = 0.9;
 // As v1::BandwidthClass states them.
 constexpr double kMediumBandwidthGbPerSecond = 400;
 constexpr double kHighBandwidthGbPerSecond = 900;
-
-v1::Finding VerdictOn(const EvaluatedCell& current) {
-  const auto verdict = [](const char* code, const char* message) {
-    v1::Finding finding;
-    finding.set_code(code);
-    finding.set_message(message);
-    return finding;
-  };
-  if (current.evaluation.serving().saturated())
-    return verdict("saturated", "No, it cannot keep up with that rate");
-  // Fitting is no "yes" at a speed that nobody would wait for.
-  if (current.runs() && current.speed().decode_tokens_per_second() <
-                            current.workload().usable_tokens_per_second()) {
-    return verdict("too_slow", "It runs, but too slowly");
-  }
-  switch (current.evaluation.fit()) {
-    case v1::FIT_RUNS_WELL:
-      return verdict("runs_well", "Yes, it runs well");
-    case v1::FIT_TIGHT:
-      return verdict("tight", "Yes, but it only just fits");
-    case v1::FIT_OFFLOAD:
-      return verdict("offload", "Yes, with part of it in host memory");
-    case v1::FIT_TOO_LARGE:
-      return verdict("too_large", "No, it does not fit");
-    default:
-      return verdict("unsupported", "No, this setup is not supported");
-  }
-}
 
 std::string LoadText(const v1::Serving& serving) {
   if (serving.saturated()) {
@@ -58,39 +34,56 @@ std::string LoadText(const v1::Serving& serving) {
                       DurationText(serving.ttft_p95_ms()), ".");
 }
 
+// Headroom is optional, so a tight fit is told by what it cannot do without.
+std::string MemorySentence(const EvaluatedCell& current) {
+  const v1::Memory& memory = current.memory();
+  const v1::Options& options = current.options();
+  const bool uses_headroom = current.evaluation.fit() == v1::FIT_TIGHT;
+  std::string text = absl::StrCat(
+      current.model().name(), " at ", current.quant().id(), " needs ",
+      GibText(memory.required_gib() -
+              (uses_headroom ? memory.headroom_gib() : 0)),
+      " for ",
+      options.concurrency() > 1 && !options.has_traffic()
+          ? absl::StrCat(PluralText(options.concurrency(), "user"),
+                         ", each with ")
+          : "",
+      CountText(options.context_tokens()), " tokens of context, and ",
+      current.SetupName(), " has ", GibText(memory.available_gib()),
+      " to use.");
+  if (uses_headroom) {
+    absl::StrAppend(&text, " It fits by using some of the ",
+                    GibText(memory.headroom_gib()), " of optional headroom.");
+  } else if (current.evaluation.fit() != v1::FIT_RUNS_WELL &&
+             !current.cell.placed_by_hand() &&
+             memory.required_gib() <= memory.available_gib()) {
+    text += " Whole layers do not divide that evenly among the devices.";
+  }
+  if (current.evaluation.fit() != v1::FIT_OFFLOAD) return text;
+  absl::StrAppend(&text, " It takes ", GibText(memory.host_needed_gib()),
+                  " of host memory too");
+  if (NeedsUnstatedHost(current.catalog(), current.cell,
+                        FiguresOf(current.evaluation))) {
+    absl::StrAppend(
+        &text, ", so the computer must have ",
+        LargerHostText(current.estimator.catalog(), memory.host_needed_gib()));
+  }
+  return text + ".";
+}
+
 std::string SummaryOf(const EvaluatedCell& current,
                       const v1::EvaluateResponse& report) {
-  const v1::Memory& memory = current.memory();
   std::string text =
-      absl::StrCat(current.model().name(), " at ", current.quant().id());
-  if (current.evaluation.fit() == v1::FIT_UNSUPPORTED) {
-    absl::StrAppend(&text, " cannot run on ", current.SetupName(),
-                    " as asked. ", ReasonText(current.evaluation.reason()));
-  } else {
-    absl::StrAppend(&text, " needs ", GibText(memory.required_gib()), " for ",
-                    CountText(current.options().context_tokens()),
-                    " tokens of context, and ", current.SetupName(), " has ",
-                    GibText(memory.available_gib()), " to use.");
-    if (current.evaluation.fit() != v1::FIT_RUNS_WELL &&
-        !current.cell.placed_by_hand() &&
-        memory.required_gib() <= memory.available_gib()) {
-      absl::StrAppend(
-          &text, " Whole layers do not divide that evenly among the devices.");
-    }
-  }
+      current.evaluation.fit() == v1::FIT_UNSUPPORTED
+          ? absl::StrCat(current.model().name(), " at ", current.quant().id(),
+                         " cannot run on ", current.SetupName(), " as asked. ",
+                         VerdictLine(current.evaluation))
+          : MemorySentence(current);
   if (current.evaluation.has_serving()) {
     absl::StrAppend(&text, " ", LoadText(current.evaluation.serving()));
   } else if (current.runs()) {
-    const int users = current.options().concurrency();
-    absl::StrAppend(
-        &text,
-        current.evaluation.fit() == v1::FIT_OFFLOAD
-            ? absl::StrCat(" With ", GibText(memory.offloaded_gib()),
-                           " in host memory, expect")
-            : " Expect",
-        " about ", RateText(current.speed().decode_tokens_per_second()),
-        users > 1 ? absl::StrCat(" for each of ", users, " users") : "",
-        ", starting after ", DurationText(current.speed().ttft_ms()), ".");
+    absl::StrAppend(&text, " Expect about ", current.DecodeText(), ". ",
+                    current.FirstTokenSentence());
   }
   for (const v1::Evaluation& row : report.quants()) {
     if (row.quant() == report.recommended_quant() && Runs(row.fit()) &&
@@ -139,7 +132,14 @@ v1::Stack StackOf(const EvaluatedCell& current) {
 }  // namespace
 
 void WriteVerdict(const EvaluatedCell& current, v1::EvaluateResponse* report) {
-  *report->mutable_verdict() = VerdictOn(current);
+  v1::Finding& verdict = *report->mutable_verdict();
+  verdict.set_code(absl::AsciiStrToLower(
+      absl::StripPrefix(v1::Verdict_Name(current.verdict()), "VERDICT_")));
+  verdict.set_message(std::string(VerdictText(current.verdict())));
+  if (IsUsable(current.verdict()) &&
+      current.speed().ttft_ms() > current.workload().usable_ttft_ms())
+    verdict.mutable_message()->append(
+        ", after a long wait for the first token");
   report->set_summary(SummaryOf(current, *report));
   v1::Tags* tags = report->mutable_tags();
   tags->set_runtime(current.options().runtime());

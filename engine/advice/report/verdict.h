@@ -10,7 +10,7 @@ namespace fitmatrix {
 
 // Writes the verdict, summary and tags.
 //
-// REQUIRES: WriteTables() has run.
+// REQUIRES: the quant table has been written.
 void WriteVerdict(const EvaluatedCell& current, v1::EvaluateResponse* report);
 
 }  // namespace fitmatrix

@@ -1,3 +1,3 @@
 fitmatrix_library(fitmatrix_upgrades
   GLOB *.cc
-  DEPS fitmatrix_advice)
+  DEPS fitmatrix_improvements)

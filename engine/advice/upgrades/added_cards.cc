@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "engine/advice/upgrades/devices_on_sale.h"
 
 namespace fitmatrix {
 namespace {
@@ -65,6 +67,38 @@ std::vector<Cell> WithCandidateCards(const EvaluatedCell& current,
     if (made.ok()) cells.emplace_back(cell).MoveTo(**made, 1);
   }
   return cells;
+}
+
+std::vector<int> CardsToPairWith(const EvaluatedCell& current,
+                                 const Baseline& baseline,
+                                 const std::vector<int>& devices) {
+  const v1::Hardware& owned = current.hardware();
+  const v1::Memory& memory = baseline.evaluation.memory();
+  if (!current.CanAddCards() || current.cell.options.device_count() > 1 ||
+      owned.is_module() || current.buyer().hourly() ||
+      OnDevice(baseline.best.fit) || memory.required_gib() == 0)
+    return {};
+  std::vector<int> cards;
+  std::vector<const v1::Hardware*> cheaper;
+  for (const int index : devices) {
+    const Device& device =
+        *current.estimator.catalog().bare_device(index).largest;
+    const v1::Hardware& card = *device.entry;
+    if (!device.is_card() || card.is_module() || card.id() == owned.id() ||
+        device.memory.gib >= memory.required_gib() ||
+        device.memory.gib + memory.available_gib() < memory.required_gib() ||
+        !absl::EqualsIgnoreCase(card.vendor(), owned.vendor()) ||
+        !ShopsIn(owned.segment(), card.segment()) ||
+        std::ranges::any_of(cheaper, [&](const v1::Hardware* other) {
+          return other->memory_gib() >= card.memory_gib() &&
+                 other->bandwidth_gb_per_second() >=
+                     card.bandwidth_gb_per_second();
+        }))
+      continue;
+    cards.push_back(index);
+    cheaper.push_back(&card);
+  }
+  return cards;
 }
 
 }  // namespace fitmatrix

@@ -1,20 +1,17 @@
 #include "engine/advice/upgrades/picks.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "catalog/base/units.h"
 
 namespace fitmatrix {
 namespace {
-
-// Past this multiple of the workload's targets, more speed is not felt.
-constexpr float kFeltSpeedMultiple = 3;
 
 class UpgradePicker {
  public:
@@ -24,14 +21,15 @@ class UpgradePicker {
         baseline_pace_(FeltPace(baseline)) {}
 
   double Value(const Offer& offer) const {
-    return (FeltPace(offer.figures) - baseline_pace_) / offer.outlay;
+    return (FeltPace(offer.figures) - baseline_pace_) / offer.total_cost;
   }
 
   // Whether `offer` is pointless beside `other`.
   bool Outdone(const Offer& offer, const Offer& other) const {
-    return other.outlay <= offer.outlay &&
+    return other.total_cost <= offer.total_cost &&
            !FitsBetter(offer.figures.fit, other.figures.fit) &&
-           FeltPace(offer.figures) < kUpgradeGain * FeltPace(other.figures);
+           FeltPace(offer.figures) <
+               current_.market().upgrade_gain() * FeltPace(other.figures);
   }
 
  private:
@@ -39,13 +37,13 @@ class UpgradePicker {
   double FeltPace(Figures figures) const {
     if (!Runs(figures.fit)) return 0;
     const v1::Workload& workload = current_.workload();
-    figures.decode_tokens_per_second =
-        std::min(figures.decode_tokens_per_second,
-                 static_cast<float>(kFeltSpeedMultiple *
-                                    workload.target_tokens_per_second()));
-    figures.ttft_ms = std::max(
-        figures.ttft_ms,
-        static_cast<float>(workload.target_ttft_ms() / kFeltSpeedMultiple));
+    const double multiple = current_.market().felt_speed_multiple();
+    figures.decode_tokens_per_second = std::min(
+        figures.decode_tokens_per_second,
+        static_cast<float>(multiple * workload.target_tokens_per_second()));
+    figures.ttft_ms =
+        std::max(figures.ttft_ms,
+                 static_cast<float>(workload.target_ttft_ms() / multiple));
     return 1 / RequestMs(current_, figures);
   }
 
@@ -68,6 +66,13 @@ std::optional<Offer> BestOffer(const std::vector<Offer>& offers,
   return *best;
 }
 
+// Whether `other` is no slower, and no dearer by either way of counting.
+bool IsBeaten(const Offer& offer, const Offer& other) {
+  return other.figures.decode_tokens_per_second >=
+             offer.figures.decode_tokens_per_second &&
+         (other.cost <= offer.cost || other.total_cost <= offer.total_cost);
+}
+
 }  // namespace
 
 double ThresholdFor(const v1::Buyer& buyer, double usd) {
@@ -76,28 +81,21 @@ double ThresholdFor(const v1::Buyer& buyer, double usd) {
              : std::numeric_limits<double>::infinity();
 }
 
-bool KeepsVendor(const EvaluatedCell& current, const Offer& offer) {
-  return absl::EqualsIgnoreCase(offer.machine->largest->entry->vendor(),
-                                current.hardware().vendor());
-}
-
-bool HasSlotForCard(const EvaluatedCell& current) {
-  // A single-board computer has a processor too, but only one lane.
+bool HasRoomFor(const EvaluatedCell& current, const Offer& offer) {
   const v1::Hardware& owned = current.hardware();
-  return !current.IsRented() &&
-         (current.cell.device().is_card() ||
-          (owned.segment() == v1::SEGMENT_CPU && owned.pcie_lane_count() != 1));
-}
-
-double RequestMs(const EvaluatedCell& current, const Figures& figures) {
-  return figures.ttft_ms + 1000.0 * current.options().output_tokens() /
-                               figures.decode_tokens_per_second;
+  // A single-board computer has a processor too, but only one lane.
+  const bool has_slots =
+      current.cell.device().is_card() ||
+      (owned.segment() == v1::SEGMENT_CPU && owned.pcie_lane_count() != 1);
+  const int32_t slot_count = std::max(2, current.cell.options.device_count());
+  return !current.IsRented() && has_slots && offer.device_count <= slot_count &&
+         offer.machine->largest->entry->is_module() == owned.is_module();
 }
 
 std::vector<Offer> PickUpgrades(const EvaluatedCell& current,
                                 const Figures& baseline,
                                 const std::vector<Offer>& offers,
-                                const std::optional<Offer>& second_card) {
+                                const AddedCards& added) {
   const UpgradePicker picker(current, baseline);
   const auto value = [&](const Offer& offer) { return picker.Value(offer); };
   std::vector<Offer> picks;
@@ -108,28 +106,34 @@ std::vector<Offer> PickUpgrades(const EvaluatedCell& current,
     });
   };
   const auto add = [&](v1::UpgradeKind kind, std::optional<Offer> offer) {
-    if (!offer || outdone(*offer, kind >= v1::UPGRADE_KIND_SAME_VENDOR)) return;
+    if (!offer || outdone(*offer, kind >= v1::UPGRADE_KIND_SAME_VENDOR) ||
+        absl::c_any_of(
+            picks, [&](const Offer& pick) { return IsBeaten(*offer, pick); }))
+      return;
     offer->kind = kind;
     std::erase_if(picks, [&](const Offer& pick) {
-      // Not every machine has room for a second card, so that displaces only
-      // the picks that need the room too.
-      return picker.Outdone(pick, *offer) &&
-             (kind != v1::UPGRADE_KIND_SECOND_CARD || pick.device_count > 1);
+      // Not every machine has room for another card, so that outdoes only the
+      // picks that need the room too.
+      return IsBeaten(pick, *offer) ||
+             (picker.Outdone(pick, *offer) &&
+              (kind < v1::UPGRADE_KIND_SECOND_CARD || pick.device_count > 1));
     });
     picks.push_back(*offer);
   };
 
-  // Beside a cheaper second card, nothing can claim to be the cheapest step.
-  double budget =
-      KnownOr(current.buyer().max_cost(),
-              ThresholdFor(current.buyer(),
-                           current.catalog().market().budget_purchase_usd()));
-  if (second_card) budget = std::min(budget, second_card->cost);
+  // Beside a cheaper added card, nothing can claim to be the cheapest step.
+  double budget = KnownOr(
+      current.buyer().max_cost(),
+      ThresholdFor(current.buyer(), current.market().budget_purchase_usd()));
+  for (const std::optional<Offer>& card :
+       {added.second_card, added.mixed_pair}) {
+    if (card) budget = std::min(budget, card->cost);
+  }
   add(v1::UPGRADE_KIND_BUDGET,
       BestOffer(
           offers, [&](const Offer& offer) { return offer.cost <= budget; },
           [&](const Offer& offer) {
-            return std::pair(-offer.outlay, picker.Value(offer));
+            return std::pair(-offer.total_cost, picker.Value(offer));
           }));
   add(v1::UPGRADE_KIND_BEST_VALUE,
       BestOffer(offers, [](const Offer&) { return true; }, value));
@@ -140,7 +144,8 @@ std::vector<Offer> PickUpgrades(const EvaluatedCell& current,
                                                  !outdone(offer, true);
                                         },
                                         value));
-  add(v1::UPGRADE_KIND_SECOND_CARD, second_card);
+  add(v1::UPGRADE_KIND_SECOND_CARD, added.second_card);
+  add(v1::UPGRADE_KIND_MIXED_PAIR, added.mixed_pair);
   return picks;
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/advice/evaluated_cell.h"
-#include "engine/advice/upgrades/finder.h"
+#include "engine/advice/upgrades/offer.h"
 
 namespace fitmatrix {
 
@@ -15,24 +15,24 @@ namespace fitmatrix {
 // limit on another currency, or on a cost an hour.
 double ThresholdFor(const v1::Buyer& buyer, double usd);
 
-// Whether the owner of `current` has a computer to put a card in.
-bool HasSlotForCard(const EvaluatedCell& current);
+// Whether the computer of `current` would take the offer's devices, in place of
+// its own.
+bool HasRoomFor(const EvaluatedCell& current, const Offer& offer);
 
-bool KeepsVendor(const EvaluatedCell& current, const Offer& offer);
+// The offers that keep the present cards.
+struct AddedCards {
+  std::optional<Offer> second_card;
+  std::optional<Offer> mixed_pair;
+};
 
-// The time that the request of `current` takes at `figures`, from sending it to
-// the last token. It weighs prefill against decode as the workload does.
-//
-// REQUIRES: `figures` runs.
-double RequestMs(const EvaluatedCell& current, const Figures& figures);
-
-// Returns at most one offer of each kind, in the order of the kinds. None costs
-// more than another without being clearly faster, unless it is the only one
-// that keeps the vendor, or the cheaper one is a second card.
+// Returns at most one offer of each kind, in the order of the kinds. None is
+// beaten by another on both cost and decode speed. None costs more than another
+// without being clearly faster, unless it is the only one that keeps the
+// vendor, or the cheaper one adds a card.
 std::vector<Offer> PickUpgrades(const EvaluatedCell& current,
                                 const Figures& baseline,
                                 const std::vector<Offer>& offers,
-                                const std::optional<Offer>& second_card);
+                                const AddedCards& added);
 
 }  // namespace fitmatrix
 

@@ -1,6 +1,5 @@
 #include "engine/advice/upgrades/upgrades.h"
 
-#include <cmath>
 #include <string>
 #include <vector>
 
@@ -8,10 +7,18 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "engine/advice/findings.h"
-#include "engine/advice/upgrades/picks.h"
+#include "engine/answer/verdict.h"
 
 namespace fitmatrix {
 namespace {
+
+// The added card of a mixed pair comes first.
+const v1::Hardware& BoughtDevice(const Offer& pick) {
+  return *(pick.kind == v1::UPGRADE_KIND_MIXED_PAIR
+               ? pick.machine->groups.front().device
+               : pick.machine->largest)
+              ->entry;
+}
 
 void WriteUpgradeReasons(const EvaluatedCell& current, const UpgradePlan& plan,
                          v1::Upgrade* upgrade) {
@@ -20,32 +27,33 @@ void WriteUpgradeReasons(const EvaluatedCell& current, const UpgradePlan& plan,
   const auto add = [&](const char* code, const auto&... parts) {
     AddFinding(code, absl::StrCat(parts...), upgrade->mutable_reasons());
   };
+  const double gain = current.market().upgrade_gain();
+  const bool better_quant =
+      HurtsQuality(current.catalog(), current.cell) &&
+      after.quant() != before.quant() &&
+      FitsBetter(after.fit(), plan.baseline.evaluation.fit());
   if (FitsBetter(after.fit(), before.fit())) {
     add("better_fit", "The model ", FitText(after.fit()), " at ", after.quant(),
         ", where now it ", FitText(before.fit()), ".");
   }
-  if (current.quant().tier() == v1::QUALITY_TIER_LOW &&
-      after.quant() != before.quant() &&
-      FitsBetter(after.fit(), plan.baseline.fit)) {
+  if (better_quant) {
     add("better_quant", "It has room for ", after.quant(),
         ", which answers plainly better than ", before.quant(), ".");
   }
   if (!current.runs()) return;
-  // In floats, as the search compared them.
-  if (FiguresOf(after).decode_tokens_per_second >=
-      kUpgradeGain * FiguresOf(before).decode_tokens_per_second) {
+  if (after.speed().decode_tokens_per_second() >=
+      gain * before.speed().decode_tokens_per_second()) {
     add("faster_decode", "Decode rises from ",
         RateText(before.speed().decode_tokens_per_second()), " to ",
         RateText(after.speed().decode_tokens_per_second()), ".");
   }
-  if (before.speed().ttft_ms() >= kUpgradeGain * after.speed().ttft_ms()) {
+  if (before.speed().ttft_ms() >= gain * after.speed().ttft_ms()) {
     add("faster_prefill", "The first token comes after ",
         DurationText(after.speed().ttft_ms()), ", not ",
         DurationText(before.speed().ttft_ms()), ".");
   }
   if (before.safe_context_tokens() > 0 &&
-      after.safe_context_tokens() >=
-          double{kUpgradeGain} * before.safe_context_tokens()) {
+      after.safe_context_tokens() >= gain * before.safe_context_tokens()) {
     add("more_context", "The safe context grows from ",
         CountText(before.safe_context_tokens()), " to ",
         CountText(after.safe_context_tokens()), " tokens.");
@@ -55,11 +63,11 @@ void WriteUpgradeReasons(const EvaluatedCell& current, const UpgradePlan& plan,
 void ExplainNoUpgrade(const EvaluatedCell& current, const UpgradePlan& plan,
                       Findings* notes) {
   const v1::Buyer& buyer = current.buyer();
-  if (plan.free_fix) {
+  if (plan.baseline.free_fix) {
     AddFinding(
         "try_improvements_first",
-        absl::StrCat("The present hardware runs this model well with ",
-                     plan.baseline_cell.options.device_count() <
+        absl::StrCat("The present hardware holds this model with ",
+                     plan.baseline.cell.options.device_count() <
                              current.cell.options.device_count()
                          ? "fewer of its devices, so try that"
                          : "other options or another quant, so try those",
@@ -73,21 +81,24 @@ void ExplainNoUpgrade(const EvaluatedCell& current, const UpgradePlan& plan,
             "No upgrade within ", MoneyText(buyer.max_cost(), buyer.currency()),
             per_hour, " helps. The cheapest that would costs ",
             MoneyText(plan.cheapest_over_budget, buyer.currency()), per_hour,
-            buyer.hourly() || HasSlotForCard(current)
-                ? "."
-                : ", counting the computer that a bare card would need."),
+            buyer.hourly() ? "." : ", counting any computer that it needs."),
         notes);
-  } else if (plan.good_enough) {
+  } else if (plan.baseline.meets_targets) {
     AddFinding(
         "good_enough",
         absl::StrCat(
             "Nothing is worth buying for this model. At ",
-            current.catalog().quants(plan.baseline_cell.quant).id(),
-            " this hardware can hold all of it and decode at ",
-            RateText(plan.baseline.decode_tokens_per_second), ", and the ",
+            current.catalog().quants(plan.baseline.best_quant).id(),
+            " this hardware can decode at ",
+            RateText(plan.baseline.best.decode_tokens_per_second), ", and the ",
             current.workload().name(), " workload feels good from ",
             RateText(current.workload().target_tokens_per_second()), "."),
         notes);
+  } else if (plan.skipped_unmeasured) {
+    AddFinding("only_unmeasured",
+               "This setup works, and the only hardware that looks clearly "
+               "faster has been measured too little to advise buying it.",
+               notes);
   } else if (plan.only_for_rent != nullptr) {
     AddFinding("only_for_rent",
                absl::StrCat("No candidate that is for sale helps. ",
@@ -107,10 +118,11 @@ void ExplainNoUpgrade(const EvaluatedCell& current, const UpgradePlan& plan,
                      "converted. For upgrades in ",
                      buyer.currency(), ", give candidates with their prices."),
         notes);
-  } else if (Runs(plan.baseline.fit)) {
+  } else if (Runs(plan.baseline.best.fit)) {
     AddFinding("nothing_better",
                "Nothing is worth buying for this model: no current hardware of "
-               "this kind with a known price holds it and is clearly faster.",
+               "this kind with a known price holds it and is clearly faster "
+               "than this can be for free.",
                notes);
   } else {
     AddFinding("nothing_runs_it",
@@ -123,17 +135,13 @@ void ExplainNoUpgrade(const EvaluatedCell& current, const UpgradePlan& plan,
 // Points to the improvements that may make an upgrade needless.
 void NoteImprovements(const EvaluatedCell& current,
                       v1::EvaluateResponse* report) {
-  if (OnDevice(current.evaluation.fit())) return;
   bool fits_for_free = false;
   const v1::Improvement* more_memory = nullptr;
   for (const v1::Improvement& each : report->improvements()) {
-    if (each.code() == "more_host_memory") {
-      more_memory = &each;
-    } else if (each.code() != "more_devices") {
-      fits_for_free |= OnDevice(each.evaluation().fit()) &&
-                       each.evaluation().speed().decode_tokens_per_second() >=
-                           current.workload().usable_tokens_per_second();
-    }
+    if (each.code() == "more_host_memory") more_memory = &each;
+    fits_for_free |= !each.purchase() && !OnDevice(current.evaluation.fit()) &&
+                     OnDevice(each.evaluation().fit()) &&
+                     IsGood(each.evaluation().verdict());
   }
   if (fits_for_free) {
     AddFinding("try_improvements_first",
@@ -141,13 +149,9 @@ void NoteImprovements(const EvaluatedCell& current,
                "at no cost. Try that first.",
                report->mutable_upgrade_notes());
   }
-  if (more_memory != nullptr &&
-      more_memory->evaluation().speed().decode_tokens_per_second() >=
-          current.workload().usable_tokens_per_second()) {
+  if (more_memory != nullptr) {
     AddFinding("more_host_memory",
-               absl::StrCat("Host memory is not priced as an upgrade, but more "
-                            "of it would do. ",
-                            more_memory->message()),
+               "More host memory would do too: see the improvements.",
                report->mutable_upgrade_notes());
   }
 }
@@ -158,18 +162,18 @@ void WriteUpgrades(const EvaluatedCell& current, const UpgradePlan& plan,
                    google::protobuf::RepeatedPtrField<v1::Upgrade>* upgrades) {
   const v1::Hardware& owned = current.hardware();
   for (const Offer& pick : plan.picks) {
-    const v1::Hardware& device = *pick.machine->largest->entry;
+    const v1::Hardware& device = BoughtDevice(pick);
     v1::Upgrade* upgrade = upgrades->Add();
-    current.estimator.Evaluate(plan.CellOf(pick),
+    current.estimator.Evaluate(plan.baseline.CellOf(pick),
                                upgrade->mutable_evaluation());
     upgrade->set_kind(pick.kind);
     upgrade->set_hardware_name(pick.machine->name());
     upgrade->set_cost(pick.cost);
+    upgrade->set_total_cost(pick.total_cost);
     if (PaysDollars(current.buyer()) && !current.buyer().hourly())
       upgrade->set_cost_usd(pick.cost);
-    upgrade->set_memory_difference_gib(
-        pick.machine->Total(&v1::Hardware::memory_gib, pick.device_count) -
-        current.MarketedGib());
+    upgrade->set_memory_difference_gib(pick.MarketedGib() -
+                                       current.MarketedGib());
     upgrade->set_bandwidth_difference_gb_per_second(
         device.bandwidth_gb_per_second() - owned.bandwidth_gb_per_second());
     if (current.runs()) {
@@ -185,7 +189,7 @@ void WriteUpgradeNotes(const EvaluatedCell& current, const UpgradePlan& plan,
   Findings* notes = report->mutable_upgrade_notes();
   if (plan.picks.empty()) {
     ExplainNoUpgrade(current, plan, notes);
-    if (!plan.free_fix) NoteImprovements(current, report);
+    if (!plan.baseline.free_fix) NoteImprovements(current, report);
     return;
   }
 
@@ -193,11 +197,14 @@ void WriteUpgradeNotes(const EvaluatedCell& current, const UpgradePlan& plan,
   const auto warn = [&](const char* code, absl::string_view text,
                         auto applies) {
     std::vector<std::string> names;
-    for (const v1::Upgrade& upgrade : report->upgrades()) {
-      if (applies(upgrade) &&
-          !absl::c_linear_search(names, upgrade.hardware_name())) {
-        names.push_back(upgrade.hardware_name());
-      }
+    for (int i = 0; i < report->upgrades_size(); ++i) {
+      const Offer& pick = plan.picks[i];
+      const std::string& name = pick.kind == v1::UPGRADE_KIND_MIXED_PAIR
+                                    ? BoughtDevice(pick).name()
+                                    : pick.machine->name();
+      if (applies(pick, report->upgrades(i).evaluation()) &&
+          !absl::c_linear_search(names, name))
+        names.push_back(name);
     }
     if (names.empty()) return;
     AddFinding(code, absl::StrCat(text, ": ", absl::StrJoin(names, ", "), "."),
@@ -213,39 +220,52 @@ void WriteUpgradeNotes(const EvaluatedCell& current, const UpgradePlan& plan,
   warn("launch_price",
        "Launch or other old prices, which may be far from today's, are given "
        "for",
-       [](const v1::Upgrade& upgrade) {
-         return absl::c_linear_search(upgrade.evaluation().caveats(),
-                                      v1::CAVEAT_PRICE_OUTDATED);
-       });
+       [](const Offer& pick, const auto&) { return pick.price.outdated; });
   warn("used_price", "The price is for a used one",
-       [](const v1::Upgrade& upgrade) {
-         return upgrade.evaluation().cost().condition() == v1::CONDITION_USED;
+       [](const Offer& pick, const auto&) {
+         return pick.price.condition == v1::CONDITION_USED;
        });
   warn("bare_card",
-       HasSlotForCard(current) ? "The price is for a bare card, which needs a "
-                                 "slot and the power for it"
-                               : "The price is for a bare card. It needs a "
-                                 "computer too, which the comparison counts",
-       [](const v1::Upgrade& upgrade) {
-         const v1::Evaluation& there = upgrade.evaluation();
-         return there.price_kind() == v1::PRICE_KIND_CARD &&
-                upgrade.cost() <= there.cost().devices() &&
-                upgrade.cost() != there.cost().per_hour();
+       "The price is for a bare card, which needs a slot and the power for it",
+       [&](const Offer& pick, const auto&) {
+         return pick.price.needs_host && !current.buyer().hourly() &&
+                pick.cost <= pick.price.amount;
+       });
+  warn("needs_computer",
+       "The present machine cannot hold it, so the total counts a computer too",
+       [&](const Offer& pick, const auto&) {
+         return pick.total_cost > pick.cost;
        });
   warn("less_memory",
        "Faster for this model, but with less memory for larger ones",
-       [](const v1::Upgrade& upgrade) {
-         return upgrade.memory_difference_gib() < 0;
+       [&](const Offer& pick, const auto&) {
+         return pick.MarketedGib() < current.MarketedGib();
        });
   warn("slower_prefill", "Slower than the present setup to read a prompt",
-       [&](const v1::Upgrade& upgrade) {
-         return current.runs() && upgrade.evaluation().speed().ttft_ms() >
-                                      kUpgradeGain * current.speed().ttft_ms();
+       [&](const Offer& pick, const auto&) {
+         return current.runs() &&
+                pick.figures.ttft_ms >
+                    current.market().upgrade_gain() * current.speed().ttft_ms();
        });
   warn("unmeasured", "Little has been measured, so look for benchmarks first",
-       [](const v1::Upgrade& upgrade) {
-         return upgrade.evaluation().basis() >= v1::BASIS_EXTRAPOLATED;
+       [](const Offer&, const v1::Evaluation& there) {
+         return there.basis() >= v1::BASIS_EXTRAPOLATED;
        });
+}
+
+std::string PurchaseText(const EvaluatedCell& current,
+                         const v1::Upgrade& upgrade) {
+  const v1::Evaluation& there = upgrade.evaluation();
+  const v1::Buyer& buyer = current.buyer();
+  std::string what = DevicesText(
+      upgrade.hardware_name(),
+      there.machine_id().empty() ? there.options().device_count() : 1);
+  if (upgrade.kind() >= v1::UPGRADE_KIND_SECOND_CARD)
+    what += ", keeping what you have,";
+  return absl::StrCat(
+      what, upgrade.total_cost() > upgrade.cost() ? " with a computer" : "",
+      " for about ", MoneyText(upgrade.total_cost(), buyer.currency()),
+      buyer.hourly() ? " an hour" : "");
 }
 
 }  // namespace fitmatrix

@@ -3,6 +3,8 @@
 #ifndef FITMATRIX_ENGINE_ADVICE_UPGRADES_UPGRADES_H_
 #define FITMATRIX_ENGINE_ADVICE_UPGRADES_UPGRADES_H_
 
+#include <string>
+
 #include "engine/advice/evaluated_cell.h"
 #include "engine/advice/upgrades/finder.h"
 #include "fitmatrix/v1/fit_service.pb.h"
@@ -14,9 +16,13 @@ void WriteUpgrades(const EvaluatedCell& current, const UpgradePlan& plan,
 
 // An empty list of upgrades always gets a note, first, that says why.
 //
-// REQUIRES: `report->upgrades()` has been written from `plan`.
+// REQUIRES: `report` has its improvements, and upgrades written from `plan`.
 void WriteUpgradeNotes(const EvaluatedCell& current, const UpgradePlan& plan,
                        v1::EvaluateResponse* report);
+
+// What to buy and what it costs, as in "2 x RTX 3090 for about $3,300".
+std::string PurchaseText(const EvaluatedCell& current,
+                         const v1::Upgrade& upgrade);
 
 }  // namespace fitmatrix
 

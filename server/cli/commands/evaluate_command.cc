@@ -52,6 +52,10 @@ class EvaluateCommand : public Command {
              "As in `fitmatrix list workloads`. Default: coding."},
             {"file_gib", "GIB", "The size of your own file of --quant."},
             {"view", "VIEW", "How much to show. Default: full."},
+            {"sections", "NAME",
+             "Show only these parts beside the figures, in place of --view."},
+            {"explain", "",
+             "Show where the time goes, and what lowers usability."},
             {"include_rule_of_thumb", "",
              "Show the common rule of thumb's figures beside these."},
         });

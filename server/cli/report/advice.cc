@@ -13,7 +13,7 @@ namespace {
 
 // Returns `leading` followed by the columns that every comparison has.
 std::vector<TableColumn> WithResultColumns(std::vector<TableColumn> leading) {
-  leading.insert(leading.end(), {{"Fit"},
+  leading.insert(leading.end(), {{"Verdict"},
                                  {"Score", true},
                                  {"GiB", true, 2},
                                  {"Host GiB", true},
@@ -25,7 +25,7 @@ std::vector<TableColumn> WithResultColumns(std::vector<TableColumn> leading) {
 
 TableRow WithResult(TableRow leading, const v1::Evaluation& cell) {
   leading.insert(leading.end(),
-                 {FitPhrase(cell.fit()),
+                 {VerdictPhrase(cell),
                   ScorePhrase(cell),
                   RequiredGibInWords(cell),
                   HostGibInWords(cell),
@@ -106,13 +106,13 @@ void AddContextTable(const v1::EvaluateResponse& report, Page& page) {
   for (const v1::ContextPoint& point : report.context_curve()) {
     rows.push_back(
         {TokensText(point.context_tokens()),
-         FitPhrase(point.fit()),
+         VerdictPhrase(point.fit(), point.verdict()),
          point.required_gib() > 0 ? TenthsText(point.required_gib()) : "",
          DecodeInWords(point.speed()),
          {DecodeRangeInWords(point.speed()), Ink::kFaint}});
   }
   page.Table({{"Tokens", true},
-              {"Fit"},
+              {"Verdict"},
               {"GiB", true},
               {"tok/s", true},
               {"Likely", true}},
@@ -155,13 +155,15 @@ void AddRuleOfThumb(const v1::EvaluateResponse& report, Page& page) {
 }
 
 void AddMoreModels(const v1::EvaluateResponse& report, Page& page) {
-  if (report.more_models().empty()) return;
+  if (report.more_models().empty() && report.more_model_notes().empty()) return;
   page.Heading("More models for this hardware", "best first");
   std::vector<TableRow> rows;
   for (const v1::Evaluation& cell : report.more_models()) {
     rows.push_back(WithResult({cell.model_id(), cell.quant()}, cell));
   }
-  page.Table(WithResultColumns({{"Model"}, {"Quant"}}), rows);
+  if (!rows.empty())
+    page.Table(WithResultColumns({{"Model"}, {"Quant"}}), rows);
+  AddFindingBullets(report.more_model_notes(), page);
 }
 
 void AddUpgrades(const v1::EvaluateResponse& report, Page& page) {
@@ -176,7 +178,8 @@ void AddUpgrades(const v1::EvaluateResponse& report, Page& page) {
                   {absl::StrCat(count > 1 ? absl::StrCat(count, "× ") : "",
                                 upgrade.hardware_name()),
                    Ink::kBold});
-    if (!cell.machine_id().empty()) {
+    if (!cell.machine_id().empty() &&
+        upgrade.kind() != v1::UPGRADE_KIND_MIXED_PAIR) {
       page.Labelled("", kKindWidth,
                     {Dotted({"id " + cell.machine_id(),
                              LabelsInWords(cell.machine_labels())}),
@@ -184,7 +187,7 @@ void AddUpgrades(const v1::EvaluateResponse& report, Page& page) {
     }
     page.Labelled(
         "", kKindWidth,
-        Dotted({CostInWords(upgrade), cell.quant(), FitPhrase(cell.fit()).text,
+        Dotted({CostInWords(upgrade), cell.quant(), VerdictPhrase(cell).text,
                 absl::StrCat(DecodeInWords(cell.speed()), " tok/s (",
                              DecodeRangeInWords(cell.speed()), ")")}));
     std::string reasons;
@@ -196,35 +199,19 @@ void AddUpgrades(const v1::EvaluateResponse& report, Page& page) {
   AddFindingBullets(report.upgrade_notes(), page);
 }
 
-void AddQuestions(const v1::EvaluateResponse& report, Page& page) {
-  if (report.faq().empty()) return;
-  page.Heading("Questions");
-  for (const v1::Question& entry : report.faq()) {
-    page.Paragraph({entry.question(), Ink::kCyan});
-    page.Labelled("", 2, entry.answer());
-  }
-}
-
 }  // namespace
 
 void AddAdvice(const v1::EvaluateResponse& report, Page& page) {
   AddRuleOfThumb(report, page);
   AddFindings("What limits it", report.limits(), page);
   AddImprovements(report, page);
+  AddCommands("Get started", report.commands(), report.command_notes(), page);
   AddQuantTable(report, page);
   AddWorkloadTable(report, page);
   AddContextTable(report, page);
-  AddCommands("Get started", report.commands(), report.command_notes(), page);
   AddMoreModels(report, page);
   AddUpgrades(report, page);
-  AddQuestions(report, page);
   AddFindings("Assumptions", report.assumptions(), page);
-  if (!report.has_verdict()) return;
-  // By now the top of the report has left the screen.
-  page.Heading("In short");
-  page.Paragraph(
-      {absl::StrCat(report.verdict().message(), ". ", report.summary()),
-       FitPhrase(report.evaluation().fit()).ink});
 }
 
 }  // namespace fitmatrix

@@ -9,7 +9,7 @@
 namespace fitmatrix {
 
 // Adds what to do about the answer: limits, improvements, alternatives,
-// commands, upgrades and questions. A part that the report lacks is left out.
+// commands and upgrades. A part that the report lacks is left out.
 void AddAdvice(const v1::EvaluateResponse& report, Page& page);
 
 }  // namespace fitmatrix

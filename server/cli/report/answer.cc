@@ -8,6 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "server/cli/report/findings.h"
 #include "server/cli/report/money.h"
 #include "server/cli/report/wording.h"
 
@@ -83,7 +85,7 @@ void AddVerdict(const v1::EvaluateResponse& report, Page& page) {
                                                   : cell.model_id(),
                                " on ", SetupInWords(report)),
                   Ink::kBold});
-  const Phrase fit = FitPhrase(cell.fit());
+  const Phrase fit = VerdictPhrase(cell);
   page.Paragraph(
       {Dotted({report.has_verdict() ? report.verdict().message() : fit.text,
                absl::StrCat("grade ", cell.grade()),
@@ -93,9 +95,13 @@ void AddVerdict(const v1::EvaluateResponse& report, Page& page) {
        fit.ink});
   const std::string& summary =
       report.summary().empty() ? cell.reason().message() : report.summary();
-  if (summary.empty()) return;
-  page.Line();
-  page.Paragraph(summary);
+  if (!summary.empty()) {
+    page.Line();
+    page.Paragraph(summary);
+  }
+  if (!report.has_next_step()) return;
+  page.Heading("Next step");
+  page.Paragraph(report.next_step().message());
 }
 
 void AddSetup(const v1::EvaluateResponse& report, Page& page) {
@@ -146,7 +152,7 @@ void AddSetup(const v1::EvaluateResponse& report, Page& page) {
 
 // The bar spans what is available, or what is required if that is more, with a
 // mark where the devices end. Shades tell the parts apart without colour.
-void AddMemoryBar(const v1::Memory& memory, Page& page) {
+void AddMemoryBar(const v1::Memory& memory, bool uses_headroom, Page& page) {
   struct Part {
     const char* name;
     double gib;
@@ -184,15 +190,15 @@ void AddMemoryBar(const v1::Memory& memory, Page& page) {
   page.Line(bar);
   if (memory.required_gib() > memory.available_gib()) {
     const int end = std::min(column_of(memory.available_gib()), width - 1);
-    const std::string shortfall =
-        absl::StrCat(FigureText(memory.required_gib() - memory.available_gib()),
-                     " GiB over");
+    const std::string shortfall = absl::StrCat(
+        FigureText(memory.required_gib() - memory.available_gib()),
+        uses_headroom ? " GiB of the headroom is used" : " GiB over");
     const int before = end - DisplayWidth(shortfall) - 1;
     const std::string brace = Repeated("▔", width - end);
     page.Line({Repeated(" ", before < 0 ? end : before),
                {before < 0 ? absl::StrCat(brace, " ", shortfall)
                            : absl::StrCat(shortfall, " ", brace),
-                Ink::kRed}});
+                uses_headroom ? Ink::kYellow : Ink::kRed}});
   }
   page.Line(legend);
 }
@@ -221,14 +227,18 @@ void AddDeviceShares(const v1::Evaluation& cell, Page& page) {
 void AddMemory(const v1::Evaluation& cell, Page& page) {
   if (!cell.has_memory()) return;
   const v1::Memory& memory = cell.memory();
-  std::string need = absl::StrCat(TenthsText(memory.required_gib()), " of ",
+  const bool uses_headroom = cell.fit() == v1::FIT_TIGHT;
+  const double needed_gib =
+      memory.required_gib() - (uses_headroom ? memory.headroom_gib() : 0);
+  std::string need = absl::StrCat(TenthsText(needed_gib), " of ",
                                   TenthsText(memory.available_gib()), " GiB");
   if (memory.available_gib() > 0) {
     absl::StrAppendFormat(&need, " (%.0f%%)",
-                          100 * memory.required_gib() / memory.available_gib());
+                          100 * needed_gib / memory.available_gib());
   }
-  page.Heading("Memory", need);
-  AddMemoryBar(memory, page);
+  page.Heading("Memory",
+               uses_headroom ? need + ", before optional headroom" : need);
+  AddMemoryBar(memory, uses_headroom, page);
   page.Line();
   AddDeviceShares(cell, page);
   if (memory.offloaded_gib() > 0) {
@@ -334,6 +344,24 @@ void AddScore(const v1::Evaluation& cell, Page& page) {
       parts.stack(), parts.usability()));
 }
 
+void AddExplanation(const v1::Explanation& explanation, Page& page) {
+  if (explanation.decode().empty()) return;
+  const auto in_words = [](const auto& terms) {
+    std::vector<std::string> words;
+    words.reserve(terms.size());
+    for (const v1::Explanation::Term& term : terms) {
+      words.push_back(
+          absl::StrCat(absl::StrReplaceAll(term.code(), {{"_", " "}}), " ",
+                       FigureText(term.ms())));
+    }
+    return Dotted(words);
+  };
+  page.Heading("Where the time goes", "in ms");
+  AddFact(page, "Each token", in_words(explanation.decode()));
+  AddFact(page, "First token", in_words(explanation.prefill()));
+  AddFindings("What lowers usability", explanation.usability(), page);
+}
+
 // The full view spells these out among its assumptions.
 void AddCaveats(const v1::Evaluation& cell, Page& page) {
   if (cell.caveats().empty()) return;
@@ -349,6 +377,7 @@ void AddAnswer(const v1::EvaluateResponse& report, Page& page) {
   AddMemory(report.evaluation(), page);
   AddSpeed(report, page);
   AddScore(report.evaluation(), page);
+  AddExplanation(report.explanation(), page);
   if (!report.has_verdict()) AddCaveats(report.evaluation(), page);
 }
 

@@ -1,5 +1,6 @@
 #include "server/cli/report/money.h"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -93,8 +94,17 @@ std::string CostInWords(const v1::Upgrade& upgrade) {
   const v1::Cost& cost = cell.cost();
   if (upgrade.cost() > 0 && upgrade.cost() == cost.per_hour())
     return HourlyCostInWords(cost);
-  if (upgrade.cost() > cost.devices()) return TotalInWords(cost);
-  // The buyer may have some of the devices already.
+  if (upgrade.kind() == v1::UPGRADE_KIND_MIXED_PAIR)
+    return MoneyText(upgrade.cost(), cost.currency()) + " for the added card";
+  if (std::max(upgrade.cost(), upgrade.total_cost()) == cost.total() &&
+      cost.host() > 0)
+    return TotalInWords(cost);
+  // The buyer may have some of the devices already, and may need a larger host.
+  const double each = cost.devices() / cell.options().device_count();
+  if (each > 0 && std::abs(std::remainder(upgrade.cost(), each)) > 0.01) {
+    return MoneyText(upgrade.cost(), cost.currency()) +
+           " with the larger computer that it needs";
+  }
   int count = cell.options().device_count();
   if (cost.devices() > 0)
     count =

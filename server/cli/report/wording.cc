@@ -53,11 +53,20 @@ std::string Dotted(std::vector<std::string> parts) {
   return absl::StrJoin(parts, " · ");
 }
 
-Phrase FitPhrase(v1::Fit fit) {
-  const std::string words = EnumInWords(fit);
-  if (fit == v1::FIT_RUNS_WELL) return {words, Ink::kGreen};
-  const bool runs = fit == v1::FIT_TIGHT || fit == v1::FIT_OFFLOAD;
-  return {words, runs ? Ink::kYellow : Ink::kRed};
+Phrase VerdictPhrase(v1::Fit fit, v1::Verdict verdict) {
+  const std::string memory =
+      fit == v1::FIT_RUNS_WELL ? "fits" : EnumInWords(fit);
+  switch (verdict) {
+    case v1::VERDICT_RUNS_WELL:
+      return {EnumInWords(verdict), Ink::kGreen};
+    case v1::VERDICT_LOW_QUALITY:
+      return {memory + ", low quality", Ink::kYellow};
+    case v1::VERDICT_TOO_SLOW:
+    case v1::VERDICT_SATURATED:
+      return {absl::StrCat(memory, ", ", EnumInWords(verdict)), Ink::kRed};
+    default:  // A server from before there were verdicts comes here too.
+      return {memory, fit < v1::FIT_TOO_LARGE ? Ink::kYellow : Ink::kRed};
+  }
 }
 
 Phrase ScorePhrase(const v1::Evaluation& evaluation) {

@@ -30,7 +30,10 @@ std::string LabelsInWords(
 std::string Dotted(std::vector<std::string> parts);
 
 // The parts of an evaluation, for a table. What it lacks is empty.
-Phrase FitPhrase(v1::Fit fit);
+Phrase VerdictPhrase(v1::Fit fit, v1::Verdict verdict);  // fits, too slow
+inline Phrase VerdictPhrase(const v1::Evaluation& evaluation) {
+  return VerdictPhrase(evaluation.fit(), evaluation.verdict());
+}
 Phrase ScorePhrase(const v1::Evaluation& evaluation);           // 87 S
 std::string HardwareInWords(const v1::Evaluation& evaluation);  // 2× rtx-3090
 std::string RequiredGibInWords(const v1::Evaluation& evaluation);

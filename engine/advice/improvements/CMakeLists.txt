@@ -1,0 +1,3 @@
+fitmatrix_library(fitmatrix_improvements
+  GLOB *.cc
+  DEPS fitmatrix_advice)

@@ -1,0 +1,31 @@
+// Changes that make a setup better, in the order of what they cost the user.
+// docs/advice.md gives the rules.
+
+#ifndef FITMATRIX_ENGINE_ADVICE_IMPROVEMENTS_IMPROVEMENTS_H_
+#define FITMATRIX_ENGINE_ADVICE_IMPROVEMENTS_IMPROVEMENTS_H_
+
+#include "engine/advice/evaluated_cell.h"
+#include "fitmatrix/v1/report.pb.h"
+#include "google/protobuf/repeated_ptr_field.h"
+
+namespace fitmatrix {
+
+using Improvements = google::protobuf::RepeatedPtrField<v1::Improvement>;
+
+// Other settings, quants and runtimes, for the same context and users.
+Improvements FindFreeImprovements(const EvaluatedCell& current);
+
+// Appends those that give something up: context, users or speed.
+void AddConcessions(const EvaluatedCell& current, Improvements* out);
+
+// Appends those that add host memory or devices to the present machine. Each
+// ends at a usable speed, and no more devices are proposed where one of
+// `upgrades` is cheaper and faster.
+void AddPurchases(
+    const EvaluatedCell& current,
+    const google::protobuf::RepeatedPtrField<v1::Upgrade>& upgrades,
+    Improvements* out);
+
+}  // namespace fitmatrix
+
+#endif  // FITMATRIX_ENGINE_ADVICE_IMPROVEMENTS_IMPROVEMENTS_H_
