@@ -11,8 +11,20 @@
 #include "engine/named_settings.h"
 #include "engine/request/custom_entries.h"
 #include "engine/request/resolve.h"
+#include "engine/sweep/engine_version.h"
 
 namespace fitmatrix {
+namespace {
+
+// Clear() would free the evaluation, which is quicker to overwrite.
+void ClearAllButEvaluation(v1::EvaluateResponse* response) {
+  v1::Evaluation* const evaluation =
+      response->unsafe_arena_release_evaluation();
+  response->Clear();
+  response->unsafe_arena_set_allocated_evaluation(evaluation);
+}
+
+}  // namespace
 
 std::shared_ptr<const Engine> Engine::Create(
     std::shared_ptr<const Catalog> catalog) {
@@ -29,23 +41,31 @@ const Catalog& Engine::catalog() const {
 
 absl::StatusOr<v1::EvaluateResponse> Engine::Evaluate(
     const v1::EvaluateRequest& request) const {
+  v1::EvaluateResponse response;
+  RETURN_IF_ERROR(Evaluate(request, &response));
+  return response;
+}
+
+absl::Status Engine::Evaluate(const v1::EvaluateRequest& request,
+                              v1::EvaluateResponse* response) const {
   RETURN_IF_ERROR(CheckSections(request));
   CustomEntries custom;
   ASSIGN_OR_RETURN(Cell cell,
                    ResolveCell(estimator_->catalog(), request, &custom));
-  v1::EvaluateResponse response;
+  ClearAllButEvaluation(response);
   SettleQuantAndRuntime(*estimator_, request, &cell,
-                        response.mutable_assumptions());
+                        response->mutable_assumptions());
   RETURN_IF_ERROR(CheckFileSize(catalog().contents(), cell));
-  NoteUnusedNames(*estimator_, request, cell, response.mutable_assumptions());
-  estimator_->Evaluate(cell, response.mutable_evaluation());
-  response.set_catalog_version(catalog().version());
-  WriteReport(*estimator_, cell, request, &response);
-  if (request.explain() && Runs(response.evaluation().fit()))
-    *response.mutable_explanation() = Explain(estimator_->catalog(), cell);
+  NoteUnusedNames(*estimator_, request, cell, response->mutable_assumptions());
+  estimator_->Evaluate(cell, response->mutable_evaluation());
+  WriteReport(*estimator_, cell, request, response);
+  if (request.explain() && Runs(response->evaluation().fit()))
+    *response->mutable_explanation() = Explain(estimator_->catalog(), cell);
   if (request.include_rule_of_thumb())
-    WriteRuleOfThumb(catalog().contents(), cell, &response);
-  return response;
+    WriteRuleOfThumb(catalog().contents(), cell, response);
+  response->set_catalog_version(catalog().version());
+  response->set_engine_version(EngineVersion());
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::unique_ptr<MatrixStream>> Engine::OpenMatrix(

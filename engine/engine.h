@@ -29,6 +29,11 @@ class Engine {
   absl::StatusOr<v1::EvaluateResponse> Evaluate(
       const v1::EvaluateRequest& request) const;
 
+  // The same into `response`, whose allocations it reuses. After an error that
+  // holds nothing of use.
+  absl::Status Evaluate(const v1::EvaluateRequest& request,
+                        v1::EvaluateResponse* response) const;
+
   // Validates `request` and returns its stream, having swept nothing yet. The
   // stream keeps the catalog alive, and needs neither this engine nor
   // `request`.

@@ -17,6 +17,8 @@ struct Figures {
   float user_count = 0;                // Those that decode at once, on average.
   // What it keeps in a host beside its devices: the embeddings and any offload.
   float host_gib = 0;
+  // As v1::Memory's. It is set for FIT_TOO_LARGE too.
+  float required_gib = 0;
 };
 
 constexpr bool Runs(v1::Fit fit) {

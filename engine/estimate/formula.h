@@ -115,14 +115,16 @@ inline Solution Solve(const ModelTerms& model, const DeviceTerms& device,
 // Returns the gist of `solution`.
 inline Figures GistOf(const ModelTerms& model, const Solution& solution) {
   const auto fit = static_cast<v1::Fit>(solution.placement.fit);
-  if (!Runs(fit)) return {.fit = fit};
+  const float required_gib = solution.footprint.required_gib;
+  if (!Runs(fit)) return {.fit = fit, .required_gib = required_gib};
   return {.fit = fit,
           .score = solution.score.total,
           .decode_tokens_per_second = solution.decode_tokens_per_second,
           .ttft_ms = solution.ttft_ms,
           .user_count = model.decode.sequence_count,
           .host_gib =
-              model.memory.host_weights_gib + solution.placement.offloaded_gib};
+              model.memory.host_weights_gib + solution.placement.offloaded_gib,
+          .required_gib = required_gib};
 }
 
 }  // namespace fitmatrix

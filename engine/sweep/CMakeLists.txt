@@ -1,19 +1,19 @@
 fitmatrix_library(fitmatrix_sweep
-  GLOB *.cc
+  GLOB *.cc columns/*.cc
   DEPS fitmatrix_upgrades TBB::tbb)
 # Below this, GCC does not vectorise the hot loop.
 target_compile_options(fitmatrix_sweep PRIVATE $<$<CONFIG:Release>:-O3>)
 
-# A resume token must not outlive the code that ordered its rows, which is all of
-# the engine that a sweep can see.
-get_property(folders GLOBAL PROPERTY fitmatrix_sweep_VISIBLE_FOLDERS)
-list(FILTER folders INCLUDE REGEX "^engine/")
-list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*")
-file(GLOB ordering_sources LIST_DIRECTORIES false CONFIGURE_DEPENDS ${folders})
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ordering_sources})
-foreach(source IN LISTS ordering_sources)
+# The engine's version, on which resume tokens and caches rely, must change with any
+# code that an answer depends on.
+set(patterns engine/*.cc engine/*.h catalog/*.cc catalog/*.h catalog/*.jsonc proto/*.proto)
+list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB_RECURSE answering_sources CONFIGURE_DEPENDS ${patterns})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${answering_sources})
+foreach(source IN LISTS answering_sources)
   file(SHA1 ${source} hash)
   string(SHA1 engine_version "${engine_version}${hash}")
 endforeach()
-set_source_files_properties(resume_token.cc PROPERTIES
+string(SUBSTRING ${engine_version} 0 16 engine_version)
+set_source_files_properties(engine_version.cc PROPERTIES
   COMPILE_DEFINITIONS FITMATRIX_ENGINE_VERSION="${engine_version}")

@@ -14,6 +14,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "catalog/base/fingerprint.h"
+#include "engine/sweep/engine_version.h"
 
 namespace fitmatrix {
 namespace {
@@ -21,8 +22,7 @@ namespace {
 constexpr size_t kTokenWordCount = 7;
 constexpr size_t kWordBytes = sizeof(uint64_t);
 
-// The build hashes the sources that decide the order of rows.
-uint64_t EngineHash() { return Fingerprint(FITMATRIX_ENGINE_VERSION); }
+uint64_t EngineHash() { return Fingerprint(EngineVersion()); }
 
 std::string PackWords(std::initializer_list<uint64_t> words) {
   std::string bytes;

@@ -16,7 +16,7 @@ namespace fitmatrix {
 // How far a stream has got.
 struct StreamPosition {
   Key last_key;
-  int64_t row_count = 0;
+  int64_t row_count = 0;  // With those that the offset skipped.
 };
 
 // Writes and reads the tokens of one request. They are checked against damage

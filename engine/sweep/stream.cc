@@ -11,13 +11,18 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/types/span.h"
 #include "catalog/base/status.h"
 #include "engine/answer/runtime_choice.h"
+#include "engine/sweep/columns/column_packer.h"
+#include "engine/sweep/columns/column_path.h"
+#include "engine/sweep/columns/column_values.h"
+#include "engine/sweep/engine_version.h"
 #include "engine/sweep/grid.h"
 #include "engine/sweep/query.h"
 #include "engine/sweep/ranking.h"
 #include "engine/sweep/resume_token.h"
-#include "engine/sweep/row_advisor.h"
+#include "engine/sweep/row_builder.h"
 
 namespace fitmatrix {
 namespace {
@@ -28,12 +33,15 @@ constexpr int64_t kFirstPageKeys = 1 << 14;
 constexpr int64_t kPageGrowth = 8;
 constexpr int64_t kMaxPageKeys = 1 << 19;
 
-// Either comes to a few hundred kB.
-constexpr int64_t kBatchRows = 500;
-constexpr int64_t kRecommendedBatchRows = 50;
-// Rows that list devices or labels can be 30 times as large, so they end a
-// batch early.
-constexpr size_t kMostBatchBytes = 1 << 20;
+using ColumnPaths = std::vector<const ColumnPath*>;
+
+// The rank of the last row that `request` could want.
+int64_t LastRankOf(const v1::EvaluateMatrixRequest& request) {
+  constexpr int64_t kNoLimit = std::numeric_limits<int64_t>::max();
+  return request.limit() > 0 && request.limit() < kNoLimit - request.offset()
+             ? request.offset() + request.limit()
+             : kNoLimit;
+}
 
 int64_t WeightedCellCount(const Grid& grid) {
   return grid.cell_count() *
@@ -43,16 +51,16 @@ int64_t WeightedCellCount(const Grid& grid) {
 class PagedStream final : public MatrixStream {
  public:
   PagedStream(Grid grid, Query query, const v1::EvaluateMatrixRequest& request,
-              const ResumeTokens& tokens, const StreamPosition& start)
+              const ColumnPaths& columns, const ResumeTokens& tokens,
+              const StreamPosition& start)
       : grid_(std::move(grid)),
         query_(std::move(query)),
         tokens_(tokens),
-        limit_(request.limit() > 0 ? request.limit()
-                                   : std::numeric_limits<int64_t>::max()),
-        sharded_(request.shard_count() > 0),
+        offset_(request.offset()),
+        last_rank_(LastRankOf(request)),
+        rows_(grid_, ranking_, request),
         position_(start) {
-    if (request.include_recommendations())
-      advisor_.emplace(grid_.estimator.get(), grid_.prototype.buyer->terms);
+    if (!columns.empty()) columns_.emplace(grid_, columns);
   }
 
   int64_t cell_count() const override { return grid_.cell_count(); }
@@ -67,30 +75,29 @@ class PagedStream final : public MatrixStream {
   absl::Status Next(absl::FunctionRef<bool()> cancelled,
                     v1::EvaluateMatrixResponse* message) override {
     if (needs_sweep()) RETURN_IF_ERROR(TurnPage(cancelled));
-    const auto count = static_cast<int>(std::min(
-        unsent_count(), advisor_ ? kRecommendedBatchRows : kBatchRows));
-    auto& rows = *message->mutable_rows();
-    int written = 0;
-    for (size_t bytes = 0; written < count && bytes < kMostBatchBytes;
-         ++written) {
-      v1::Row& row = written < rows.size() ? rows[written] : *rows.Add();
-      WriteRow(page_[sent_count_++], &row);
-      if (advisor_ || query_.basket || !cell_.machine->is_bare() ||
-          !row.evaluation().devices().empty()) {
-        bytes += row.ByteSizeLong();
-      }
+    Pass(std::min(unsent_count(), unskipped_count()));
+    const auto keys = absl::MakeConstSpan(page_).subspan(sent_count_);
+    if (columns_) {
+      message->clear_rows();
+      columns_->Pack(keys, message->mutable_columns());
+    } else {
+      message->clear_columns();
+      rows_.Build(keys, position_.row_count + 1, message->mutable_rows());
     }
-    while (rows.size() > written) rows.RemoveLast();
+    Pass(RowCountOf(*message));
     message->set_resume_token(tokens_.Write(position_));
+    message->set_catalog_version(grid_.estimator->catalog().source().version());
+    message->set_engine_version(EngineVersion());
 
     done_ = unsent_count() == 0 && IsLastPage();
     message->clear_summary();
     if (done_) {
       v1::MatrixSummary& summary = *message->mutable_summary();
       summary.set_cell_count(grid_.cell_count());
-      summary.set_row_count(position_.row_count);
-      summary.set_catalog_version(
-          grid_.estimator->catalog().source().version());
+      summary.set_row_count(
+          std::max<int64_t>(0, position_.row_count - offset_));
+      summary.set_catalog_version(message->catalog_version());
+      summary.set_engine_version(message->engine_version());
       ranking_.WriteSummary(&summary);
     }
     return absl::OkStatus();
@@ -98,12 +105,25 @@ class PagedStream final : public MatrixStream {
 
  private:
   int64_t unsent_count() const { return std::ssize(page_) - sent_count_; }
+  int64_t unskipped_count() const {
+    return std::max<int64_t>(0, offset_ - position_.row_count);
+  }
   bool IsLastPage() const {
-    return exhausted_ || position_.row_count >= limit_;
+    return exhausted_ || position_.row_count >= last_rank_;
+  }
+
+  // Moves past the page's next `count` keys.
+  void Pass(int64_t count) {
+    if (count == 0) return;
+    sent_count_ += count;
+    position_.row_count += count;
+    position_.last_key = page_[sent_count_ - 1];
   }
 
   absl::Status TurnPage(absl::FunctionRef<bool()> cancelled) {
-    const int64_t wanted = std::min(page_keys_, limit_ - position_.row_count);
+    const int64_t wanted =
+        std::min({page_keys_ + std::min(unskipped_count(), kMaxPageKeys),
+                  kMaxPageKeys, last_rank_ - position_.row_count});
     page_keys_ = std::min(page_keys_ * kPageGrowth, kMaxPageKeys);
     page_ =
         std::vector<Key>();  // Frees the last page before the next is built.
@@ -115,30 +135,17 @@ class PagedStream final : public MatrixStream {
     return absl::OkStatus();
   }
 
-  void WriteRow(const Key& key, v1::Row* row) {
-    grid_.MoveTo(key.index, &cell_);
-    position_.last_key = key;
-    row->set_rank(++position_.row_count);
-    grid_.estimator->Evaluate(cell_, row->mutable_evaluation());
-    ranking_.WriteMembers(key, row);
-    row->clear_sort_key();
-    if (sharded_) row->set_sort_key(SortKeyOf(key));
-    row->clear_more_models();
-    row->clear_upgrades();
-    if (advisor_) advisor_->Advise(cell_, row);
-  }
-
   const Grid grid_;
   const Query query_;
   Ranking ranking_{grid_, query_};
   const ResumeTokens tokens_;
-  const int64_t limit_;
-  const bool sharded_;
-  std::optional<RowAdvisor> advisor_;
+  const int64_t offset_;
+  const int64_t last_rank_;
+  RowBuilder rows_;
+  std::optional<ColumnPacker> columns_;  // In place of rows.
   StreamPosition position_;
-  Cell cell_ = grid_.prototype;  // Of the row being written.
   std::vector<Key> page_;
-  int64_t sent_count_ = 0;  // Of page_.
+  int64_t sent_count_ = 0;  // Of page_, or skipped.
   int64_t page_keys_ = kFirstPageKeys;
   bool exhausted_ = false;
   bool done_ = false;
@@ -164,16 +171,30 @@ absl::Status CheckMatrixLimits(const Grid& grid, const Query& query,
                    " for its traffic or memory_utilization,"),
       WeightedCellCount(grid), "max_cells", limits.max_cells,
       "name fewer on some axis"));
-  int64_t rows = query.MaxRowCount(grid);
-  if (request.limit() > 0) rows = std::min(rows, request.limit());
+  const int64_t ranked = std::min(query.MaxRowCount(grid), LastRankOf(request));
   if (query.rank_by != v1::RANK_BY_NONE) {
-    RETURN_IF_ERROR(CheckMatrixLimit("ranked rows", rows, "max_ranked_rows",
-                                     limits.max_ranked_rows,
-                                     "set a limit, or use RANK_BY_NONE"));
+    RETURN_IF_ERROR(CheckMatrixLimit(
+        request.offset() > 0 ? "ranked rows, with those of the offset,"
+                             : "ranked rows",
+        ranked, "max_ranked_rows", limits.max_ranked_rows,
+        "set a limit, or use RANK_BY_NONE"));
   }
   return CheckMatrixLimit(
-      "rows with recommendations", request.include_recommendations() ? rows : 0,
+      "rows with recommendations",
+      request.include_recommendations() ? ranked - request.offset() : 0,
       "max_recommended_rows", limits.max_recommended_rows, "set a limit");
+}
+
+absl::StatusOr<ColumnPaths> ColumnsOf(
+    const v1::EvaluateMatrixRequest& request) {
+  if (!request.columns().empty() &&
+      (request.include_recommendations() || request.include_display())) {
+    return BadField(request.include_display() ? "include_display"
+                                              : "include_recommendations",
+                    "it adds to rows, which columns replace; leave out one or "
+                    "the other");
+  }
+  return FindColumnPaths(request.columns());
 }
 
 }  // namespace
@@ -181,6 +202,8 @@ absl::Status CheckMatrixLimits(const Grid& grid, const Query& query,
 absl::StatusOr<std::unique_ptr<MatrixStream>> MatrixStream::Open(
     std::shared_ptr<const Estimator> estimator,
     const v1::EvaluateMatrixRequest& request, const MatrixLimits& limits) {
+  if (request.offset() < 0) return BadField("offset", "must be 0 or more");
+  ASSIGN_OR_RETURN(const ColumnPaths columns, ColumnsOf(request));
   ASSIGN_OR_RETURN(Grid grid, Grid::Create(std::move(estimator), request,
                                            limits.max_axis_names));
   ASSIGN_OR_RETURN(Query query, Query::Create(grid, request));
@@ -192,7 +215,7 @@ absl::StatusOr<std::unique_ptr<MatrixStream>> MatrixStream::Open(
     ASSIGN_OR_RETURN(start, tokens.Read(request.resume_token()));
   }
   return std::make_unique<PagedStream>(std::move(grid), std::move(query),
-                                       request, tokens, start);
+                                       request, columns, tokens, start);
 }
 
 }  // namespace fitmatrix

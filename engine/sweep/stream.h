@@ -61,8 +61,9 @@ class MatrixStream {
   // proportion to weighted_cell_count(), or only builds a batch of rows.
   virtual bool needs_sweep() const = 0;
 
-  // Overwrites `message` with the next batch, which is well under 4 MiB. A
-  // sweep runs in the caller's TBB arena, and polls `cancelled` from its
+  // Overwrites `message` with the next batch, which is well under 4 MiB, and
+  // has no rows while a large offset is being passed. The work
+  // runs in the caller's TBB arena. A sweep polls `cancelled` from its
   // threads many times a millisecond; once that is true the result is
   // CANCELLED.
   //

@@ -19,6 +19,7 @@
 #include "catalog/base/status.h"
 #include "engine/estimate/score.h"
 #include "engine/sweep/best_per.h"
+#include "engine/sweep/grid_order.h"
 #include "engine/sweep/line_scanner.h"
 #include "engine/sweep/parallel_for.h"
 #include "engine/sweep/pareto.h"
@@ -262,7 +263,10 @@ absl::StatusOr<std::vector<Key>> SweepPage(
     const Grid& grid, const Query& query, std::optional<Key> after,
     size_t count, absl::FunctionRef<bool()> cancelled) {
   const std::unique_ptr<KeySink> sink =
-      query.pareto_only ? KeepParetoFrontier(grid, query) : KeepTopK(count);
+      query.pareto_only ? KeepParetoFrontier(grid, query)
+      : query.rank_by == v1::RANK_BY_NONE
+          ? KeepFirstInGridOrder(grid.cell_count(), count)
+          : KeepTopK(count);
   RETURN_IF_ERROR(SweepInto(*sink, grid, query, after, cancelled));
   std::vector<Key> keys = sink->Take();
   if (query.pareto_only) {

@@ -1,10 +1,14 @@
-// Resuming, cancelling and limiting a stream.
+// Resuming, paging, cancelling and limiting a stream.
 
+#include <algorithm>
 #include <atomic>
+#include <cstdint>
+#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "engine/sweep/grid_order.h"
 #include "tests/engine/asking.h"
 
 namespace fitmatrix {
@@ -56,6 +60,91 @@ TEST(ResumeTest, RefusesDamageAndOtherRequestsAndCatalogs) {
   EXPECT_THAT(SharedEngine().OpenMatrix(request), IsInvalid("another request"));
 }
 
+TEST(OffsetTest, PagesJoinUpAndRanksCountFromTheTop) {
+  for (const char* order :
+       {"", "rank_by: RANK_BY_NONE", "pareto_only: true", "basket {}",
+        "best_per: AXIS_HARDWARE shard_count: 2"}) {
+    auto request = ParseText<v1::EvaluateMatrixRequest>(
+        std::string("models: 'qwen3-8b' quants: 'Q4_K_M' workloads: 'chat' "
+                    "limit: 12 ") +
+        order);
+    const std::vector<v1::Row> whole = RowsOf(request);
+    ASSERT_GT(whole.size(), 2);
+    std::vector<v1::Row> joined;
+    request.set_limit(4);
+    for (const int offset : {0, 4, 8}) {
+      request.set_offset(offset);
+      const v1::EvaluateMatrixResponse page = Drain(request).at(0);
+      EXPECT_EQ(page.summary().row_count(), page.rows_size());
+      joined.insert(joined.end(), page.rows().begin(), page.rows().end());
+    }
+    ASSERT_EQ(joined.size(), whole.size()) << order;
+    for (size_t i = 0; i < whole.size(); ++i)
+      EXPECT_THAT(joined[i], EqualsProto(whole[i])) << order;
+  }
+}
+
+TEST(OffsetTest, IsCountedOnceWhenAStreamResumes) {
+  v1::EvaluateMatrixRequest request = ThreeBatchRequest();
+  request.set_offset(70);
+  request.set_limit(510);
+  request.set_resume_token(Drain(request)[0].resume_token());
+  const v1::EvaluateMatrixResponse rest = Drain(request).at(0);
+  ASSERT_EQ(rest.rows_size(), 10);
+  EXPECT_EQ(rest.rows(9).rank(), 580);
+  EXPECT_EQ(rest.summary().row_count(), 510);
+}
+
+TEST(OffsetTest, PastTheEndGivesNoRows) {
+  v1::EvaluateMatrixRequest request = ThreeBatchRequest();
+  request.set_offset(std::numeric_limits<int64_t>::max());
+  request.set_limit(std::numeric_limits<int64_t>::max());
+  const v1::EvaluateMatrixResponse only = Drain(request).at(0);
+  EXPECT_EQ(only.rows_size(), 0);
+  EXPECT_TRUE(only.has_summary());
+  EXPECT_EQ(only.summary().row_count(), 0);
+}
+
+TEST(DisplayTest, ARowHasNamesAndAReasonOnlyIfAsked) {
+  auto request = ParseText<v1::EvaluateMatrixRequest>(R"pb(
+    custom_models { id: "big" name: "Big One" parameter_count: 900000000000 }
+    custom_hardware { name: "Card" memory_gib: 8 bandwidth_gb_per_second: 300 }
+    machines {
+      name: "Desk"
+      devices { hardware: "t4-16gb" count: 2 }
+    }
+    quants: "Q8_0"
+    workloads: "chat"
+    device_counts: 2
+  )pb");
+  EXPECT_EQ(RowsOf(request).at(0).reason(), "");
+  request.set_include_display(true);
+  const std::vector<v1::Row> rows = RowsOf(request);
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0].model_name(), "Big One");
+  EXPECT_EQ(rows[0].hardware_name(), "2 x Card");
+  EXPECT_EQ(rows[1].hardware_name(), "Desk");
+  EXPECT_THAT(rows[1].reason(), ::testing::HasSubstr("GiB is available"));
+}
+
+TEST(GridOrderTest, KeepsWhatSortingWould) {
+  constexpr int64_t kCellCount = 1'000'003;  // Prime, so no index repeats.
+  std::vector<Key> keys;
+  for (uint64_t i = 1; i <= 5000; ++i)
+    keys.push_back({.index = i * 7919 * 31 % kCellCount});
+  for (const size_t count : {1, 700, 5000, 6000}) {
+    const auto sink = KeepFirstInGridOrder(kCellCount, count);
+    Key cutoff = kLastKey;
+    for (const Key& key : keys) {
+      if (key < cutoff) cutoff = sink->Add({&key, 1});
+    }
+    std::vector<Key> sorted = keys;
+    std::ranges::sort(sorted);
+    sorted.resize(std::min(count, sorted.size()));
+    EXPECT_TRUE(sink->Take() == sorted) << count;
+  }
+}
+
 TEST(CancelTest, StopsASweepEarly) {
   const auto stream = Unwrap(SharedEngine().OpenMatrix(
       ParseText<v1::EvaluateMatrixRequest>("rank_by: RANK_BY_DECODE")));
@@ -100,6 +189,8 @@ TEST(MatrixRequestTest, RefusalsNameTheFieldOrTheLimit) {
                                .max_recommended_rows = 10};
   const std::pair<const char*, const char*> cases[] = {
       {"limit: -1", "limit"},
+      {"offset: -1", "offset"},
+      {"offset: 1000 limit: 1", "max_ranked_rows"},
       {"rank_by: 42", "rank_by"},
       {"best_per: AXIS_UNSPECIFIED", "best_per"},
       {"filter { max_price_usd: nan }", "filter.max_price_usd"},

@@ -68,6 +68,7 @@ bool FitDevices(const ModelTerms& model, const DeviceVector& devices,
     const Footprint footprint = MeasureFootprint(model.memory, memory);
     out.fit[i] =
         FitWithoutOffload(model.memory, model.offloadable, memory, footprint);
+    out.required_gib[i] = footprint.required_gib;
     open_count +=
         OffloadMayHelp(model.memory, model.offloadable, memory, footprint) ? 1
                                                                            : 0;

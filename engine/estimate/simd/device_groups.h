@@ -41,6 +41,7 @@ struct alignas(32) FigureVector {
   Simd<float> ttft_ms;
   Simd<float> user_count;
   Simd<float> host_gib;
+  Simd<float> required_gib;
 
   Figures At(size_t i) const {
     return {.fit = static_cast<v1::Fit>(fit[i]),
@@ -48,7 +49,8 @@ struct alignas(32) FigureVector {
             .decode_tokens_per_second = decode_tokens_per_second[i],
             .ttft_ms = ttft_ms[i],
             .user_count = user_count[i],
-            .host_gib = host_gib[i]};
+            .host_gib = host_gib[i],
+            .required_gib = required_gib[i]};
   }
   void Set(size_t i, const Figures& figures) {
     fit[i] = figures.fit;
@@ -57,6 +59,7 @@ struct alignas(32) FigureVector {
     ttft_ms[i] = figures.ttft_ms;
     user_count[i] = figures.user_count;
     host_gib[i] = figures.host_gib;
+    required_gib[i] = figures.required_gib;
   }
 };
 

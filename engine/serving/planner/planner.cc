@@ -13,6 +13,7 @@
 #include "engine/request/token_counts.h"
 #include "engine/serving/planner/plan_writer.h"
 #include "engine/serving/planner/search.h"
+#include "engine/sweep/engine_version.h"
 #include "engine/sweep/parallel_for.h"
 
 namespace fitmatrix {
@@ -209,6 +210,7 @@ absl::StatusOr<v1::PlanServingResponse> PlanServing(
     const ServingQuestion& question, absl::FunctionRef<bool()> cancelled) {
   v1::PlanServingResponse response;
   response.set_catalog_version(question.catalog().source().version());
+  response.set_engine_version(EngineVersion());
   std::vector<CustomEntries> shares;
   const std::vector<Supply> supplies =
       ListSupplies(question, shares, response.mutable_notes());

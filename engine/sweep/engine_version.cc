@@ -1,0 +1,7 @@
+#include "engine/sweep/engine_version.h"
+
+namespace fitmatrix {
+
+const char* EngineVersion() { return FITMATRIX_ENGINE_VERSION; }
+
+}  // namespace fitmatrix
