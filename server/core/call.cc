@@ -10,10 +10,10 @@ absl::string_view TransportName(Transport transport) {
 
 absl::string_view MethodName(Method method) {
   static constexpr absl::string_view kNames[] = {
-      "Evaluate",     "EvaluateMatrix", "PlanServing",   "ListModels",
-      "GetModel",     "ListHardware",   "GetHardware",   "ListMachines",
-      "ListQuants",   "GetQuant",       "ListWorkloads", "GetWorkload",
-      "ListRuntimes", "GetRuntime",     "DescribeModel"};
+      "Evaluate",     "EvaluateMatrix", "EvaluateBatch", "PlanServing",
+      "ListModels",   "GetModel",       "ListHardware",  "GetHardware",
+      "ListMachines", "ListQuants",     "GetQuant",      "ListWorkloads",
+      "GetWorkload",  "ListRuntimes",   "GetRuntime",    "DescribeModel"};
   static_assert(std::size(kNames) == kMethodCount);
   return kNames[static_cast<int>(method)];
 }

@@ -19,6 +19,7 @@ enum class Transport : uint8_t { kGrpc, kHttp };
 enum class Method : uint8_t {
   kEvaluate,
   kEvaluateMatrix,
+  kEvaluateBatch,
   kPlanServing,
   kListModels,
   kGetModel,
@@ -41,6 +42,10 @@ inline constexpr int kMethodCount =
 // As metrics and the log spell them: "grpc", "EvaluateMatrix".
 absl::string_view TransportName(Transport transport);
 absl::string_view MethodName(Method method);
+
+// The gRPC metadata and HTTP headers that say who answered.
+inline constexpr char kCatalogVersionHeader[] = "fitmatrix-catalog-version";
+inline constexpr char kEngineVersionHeader[] = "fitmatrix-engine-version";
 
 // Who is asking. Make one as each call arrives.
 struct Caller {

@@ -24,6 +24,8 @@ struct Limits : MatrixLimits {
   int64_t max_queued_sweeps = 256;
   // A client that has stopped reading holds its memory for this long.
   int64_t max_stream_seconds = 600;
+  // A batch is held whole, at about 500 bytes a request, until it is answered.
+  int64_t max_batch_requests = 20'000;
   // An HTTP answer is held whole in memory.
   int64_t max_http_rows = 6'000;
 };

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "server/core/metrics.h"
 #include "server/core/service.h"
 
 namespace fitmatrix {
@@ -13,6 +12,7 @@ namespace fitmatrix {
 LongCall::LongCall(Service* service, Method method, Caller caller,
                    absl::string_view remedy)
     : service_(*service),
+      engine_(service->engine()),
       method_(method),
       caller_(std::move(caller)),
       remedy_(remedy),
@@ -51,11 +51,6 @@ absl::Status LongCall::StopReason() const {
   return absl::OkStatus();
 }
 
-void LongCall::CountCells(int64_t count) const {
-  service_.metrics_->CountCells(count);
-}
-void LongCall::CountRows(int64_t count) const {
-  service_.metrics_->CountRows(count);
-}
+Metrics& LongCall::metrics() const { return *service_.metrics_; }
 
 }  // namespace fitmatrix

@@ -5,7 +5,7 @@
 #define FITMATRIX_SERVER_CORE_LONG_CALL_H_
 
 #include <atomic>
-#include <cstdint>
+#include <memory>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -14,6 +14,8 @@
 
 namespace fitmatrix {
 
+class Engine;
+class Metrics;
 class Service;
 
 class LongCall {
@@ -24,6 +26,11 @@ class LongCall {
   // When `max_stream_seconds` ends the call. It cannot end during a write, so a
   // transport whose writes can stall must fail them after this time.
   CallClock::time_point expiry() const { return expiry_; }
+
+  Method method() const { return method_; }
+
+  // The one that answers it, whatever is reloaded meanwhile.
+  const std::shared_ptr<const Engine>& engine() const { return engine_; }
 
  protected:
   // `remedy` finishes the errors after which the caller should try again, and
@@ -43,11 +50,11 @@ class LongCall {
   bool ShouldStop() const;
   // Why ShouldStop() is true, or OK.
   absl::Status StopReason() const;
-  void CountCells(int64_t count) const;
-  void CountRows(int64_t count) const;
+  Metrics& metrics() const;
 
  private:
   Service& service_;
+  const std::shared_ptr<const Engine> engine_;
   const Method method_;
   const Caller caller_;
   const absl::string_view remedy_;

@@ -53,6 +53,10 @@ struct Metrics::Series {
       Counters("cells_total", "Cells in the grids that were swept.").Add({});
   prometheus::Counter& rows =
       Counters("rows_total", "Rows of matrices that were sent.").Add({});
+  prometheus::Family<prometheus::Counter>& batch_results =
+      Counters("batch_results_total", "Results of batches that were sent.");
+  prometheus::Counter& good_results = batch_results.Add({{"result", "ok"}});
+  prometheus::Counter& bad_results = batch_results.Add({{"result", "failed"}});
   prometheus::Family<prometheus::Counter>& reloads =
       Counters("catalog_reloads_total", "Attempts to reload the catalog.");
   // These exist from the start, so that an alert sees the first one as a rise.
@@ -101,6 +105,11 @@ void Metrics::CountCells(int64_t count) {
 
 void Metrics::CountRows(int64_t count) {
   series_->rows.Increment(static_cast<double>(count));
+}
+
+void Metrics::CountBatchResults(int64_t answered_count, int64_t failed_count) {
+  series_->good_results.Increment(static_cast<double>(answered_count));
+  series_->bad_results.Increment(static_cast<double>(failed_count));
 }
 
 void Metrics::CountReload(bool succeeded) {

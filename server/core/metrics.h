@@ -32,6 +32,7 @@ class Metrics {
                  double seconds);
   void CountCells(int64_t count);
   void CountRows(int64_t count);
+  void CountBatchResults(int64_t answered_count, int64_t failed_count);
   void CountReload(bool succeeded);
 
   // Returns the text exposition.

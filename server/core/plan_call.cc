@@ -22,8 +22,8 @@ void PlanCall::Start(v1::PlanServingRequest request, Done done) {
 
 void PlanCall::Open() {
   if (ShouldStop()) return Finish(StopReason());
-  auto question = service().engine()->OpenPlan(std::exchange(request_, {}),
-                                               service().limits());
+  auto question =
+      engine()->OpenPlan(std::exchange(request_, {}), service().limits());
   if (!question.ok()) return Finish(question.status());
   const int64_t cell_count = question->weighted_cell_count();
   question_ = *std::move(question);

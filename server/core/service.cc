@@ -8,7 +8,6 @@
 #include "absl/synchronization/notification.h"
 #include "catalog/base/status.h"
 #include "catalog/load.h"
-#include "server/core/matrix_call.h"
 #include "server/core/metrics.h"
 #include "server/core/plan_call.h"
 #include "server/core/scheduler.h"
@@ -21,47 +20,6 @@ absl::Status CheckFlagRange(absl::string_view flag, int value, int most) {
   return absl::InvalidArgumentError(
       absl::StrCat(flag, " must be from 0 to ", most, ", not ", value));
 }
-
-absl::Status TooManyHttpRows(int64_t max_rows) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("max_http_rows: an answer over HTTP has at most ", max_rows,
-                   " rows; set a limit within that, or stream over gRPC"));
-}
-
-// Gathers a stream into one message.
-class MatrixCollector : public MatrixSink {
- public:
-  MatrixCollector(Service* service, const Caller& caller)
-      : max_rows_(service->limits().max_http_rows),
-        call_(service, caller, this) {}
-
-  absl::StatusOr<v1::EvaluateMatrixResponse> Collect(
-      v1::EvaluateMatrixRequest request) {
-    call_.Start(std::move(request));
-    finished_.WaitForNotification();
-    RETURN_IF_ERROR(status_);
-    whole_.clear_resume_token();
-    return std::move(whole_);
-  }
-
-  void Write(const v1::EvaluateMatrixResponse& message) override {
-    whole_.MergeFrom(message);
-    call_.OnWritten(whole_.rows_size() > max_rows_ ? TooManyHttpRows(max_rows_)
-                                                   : absl::OkStatus());
-  }
-
-  void Finish(absl::Status status) override {
-    status_ = std::move(status);
-    finished_.Notify();
-  }
-
- private:
-  const int64_t max_rows_;
-  MatrixCall call_;
-  v1::EvaluateMatrixResponse whole_;
-  absl::Status status_;
-  absl::Notification finished_;
-};
 
 }  // namespace
 
@@ -131,19 +89,6 @@ absl::StatusOr<v1::EvaluateResponse> Service::Evaluate(
                                                : request.hardware());
   Record(Method::kEvaluate, caller, response.status(), std::move(line));
   return response;
-}
-
-absl::StatusOr<v1::EvaluateMatrixResponse> Service::CollectMatrix(
-    v1::EvaluateMatrixRequest request, const Caller& caller) {
-  const int64_t max_rows = limits().max_http_rows;
-  if (request.limit() > max_rows) {
-    absl::Status refusal = TooManyHttpRows(max_rows);
-    Record(Method::kEvaluateMatrix, caller, refusal);
-    return refusal;
-  }
-  // One more row than may be sent shows whether "every row" is too many.
-  if (request.limit() == 0) request.set_limit(max_rows + 1);
-  return MatrixCollector(this, caller).Collect(std::move(request));
 }
 
 absl::StatusOr<v1::PlanServingResponse> Service::Plan(

@@ -59,22 +59,17 @@ class Service {
   // old catalog, and after a failure so do new ones.
   absl::Status Reload();
 
-  // Answers on the calling thread, and records the call.
+  // Answers on the calling thread, and records the call. For the calls that
+  // stream, see stream_call.h and collect.h.
   absl::StatusOr<v1::EvaluateResponse> Evaluate(
       const v1::EvaluateRequest& request, const Caller& caller);
-
-  // Blocks for a whole matrix, returns its rows and summary in one message, and
-  // records the call. More than `max_http_rows` is INVALID_ARGUMENT. To stream
-  // instead, see matrix_call.h.
-  absl::StatusOr<v1::EvaluateMatrixResponse> CollectMatrix(
-      v1::EvaluateMatrixRequest request, const Caller& caller);
 
   // Blocks for the search, and records the call. To wait otherwise, see
   // plan_call.h.
   absl::StatusOr<v1::PlanServingResponse> Plan(v1::PlanServingRequest request,
                                                const Caller& caller);
 
-  // Counts and logs a finished call that the methods above did not see: one of
+  // Counts and logs a finished call that nothing else recorded: one of
   // catalog_queries.h, or one whose request could not be parsed.
   void Record(Method method, const Caller& caller, const absl::Status& status,
               LogLine line = LogLine("call"));
@@ -82,8 +77,8 @@ class Service {
   // Health: true until Drain() begins.
   bool serving() const;
 
-  // Refuses new matrices and plans with UNAVAILABLE, and waits up to `timeout`
-  // for the open ones. Those that remain then end with UNAVAILABLE.
+  // Refuses new matrices, batches and plans with UNAVAILABLE, and waits up to
+  // `timeout` for the open ones. Those that remain then end with UNAVAILABLE.
   void Drain(absl::Duration timeout);
 
   // Every metric, in Prometheus's text format, version 0.0.4.

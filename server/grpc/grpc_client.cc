@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "catalog/base/status.h"
+#include "engine/sweep/columns/column_joiner.h"
 #include "fitmatrix/v1/catalog_service.grpc.pb.h"
 #include "fitmatrix/v1/fit_service.grpc.pb.h"
 #include "grpcpp/grpcpp.h"
@@ -80,6 +81,38 @@ struct GrpcClient::Connection {
     return response;
   }
 
+  // Reads the stream that `open` starts, and starts another whenever one breaks
+  // before `is_whole`. `take` may change the message; its error ends the call.
+  template <typename Response, typename Open, typename Take>
+  absl::Status ReadStream(const Open& open, const Take& take,
+                          const bool& is_whole) const {
+    Response message;
+    bool has_begun = false;
+    for (int retry_count = 0;; ++retry_count) {
+      grpc::ClientContext context;
+      const auto reader = open(&context);
+      while (reader->Read(&message)) {
+        if (absl::Status stop = take(message); !stop.ok()) {
+          context.TryCancel();
+          reader->Finish();
+          return stop;
+        }
+        has_begun = true;
+        retry_count = 0;
+      }
+      absl::Status status = ToStatus(reader->Finish());
+      if (is_whole) return absl::OkStatus();
+      if (status.ok()) status = absl::InternalError("the stream ended early");
+      const bool should_retry =
+          retry_count < options.max_retries &&
+          (has_begun ? IsWorthResuming(status)
+                     : absl::IsUnavailable(status) &&
+                           retry_count < kMaxRetriesBeforeFirstMessage);
+      if (!should_retry) return status;
+      absl::SleepFor(PauseBeforeRetry(retry_count));
+    }
+  }
+
   GrpcClientOptions options;
   std::unique_ptr<v1::FitService::Stub> fit;
   std::unique_ptr<v1::CatalogService::Stub> catalog;
@@ -110,38 +143,46 @@ absl::Status GrpcClient::EvaluateMatrix(
     absl::FunctionRef<absl::Status(const v1::EvaluateMatrixResponse&)>
         on_message) const {
   v1::EvaluateMatrixRequest rest = request;
-  v1::EvaluateMatrixResponse message;
-  bool has_begun = false;
-  for (int retry_count = 0;; ++retry_count) {
-    grpc::ClientContext context;
-    const auto reader = connection_->fit->EvaluateMatrix(&context, rest);
-    bool is_whole = false;
-    while (reader->Read(&message)) {
-      if (absl::Status stop = on_message(message); !stop.ok()) {
-        context.TryCancel();
-        reader->Finish();
-        return stop;
-      }
-      if (!message.resume_token().empty()) {
-        rest.set_resume_token(message.resume_token());
-      }
-      is_whole = message.has_summary();
-      has_begun = true;
-      retry_count = 0;
-    }
-    absl::Status status = connection_->ToStatus(reader->Finish());
-    if (is_whole) return absl::OkStatus();
-    if (status.ok()) {
-      status = absl::InternalError("the stream ended before its summary");
-    }
-    const bool should_retry =
-        retry_count < connection_->options.max_retries &&
-        (has_begun ? IsWorthResuming(status)
-                   : absl::IsUnavailable(status) &&
-                         retry_count < kMaxRetriesBeforeFirstMessage);
-    if (!should_retry) return status;
-    absl::SleepFor(PauseBeforeRetry(retry_count));
-  }
+  ColumnJoiner joiner;
+  bool is_whole = false;
+  return connection_->ReadStream<v1::EvaluateMatrixResponse>(
+      [&](grpc::ClientContext* context) {
+        joiner.StartPart();
+        return connection_->fit->EvaluateMatrix(context, rest);
+      },
+      [&](v1::EvaluateMatrixResponse& message) {
+        joiner.Renumber(&message);
+        if (!message.resume_token().empty())
+          rest.set_resume_token(message.resume_token());
+        is_whole = message.has_summary();
+        return on_message(message);
+      },
+      is_whole);
+}
+
+absl::Status GrpcClient::EvaluateBatch(
+    const v1::EvaluateBatchRequest& request,
+    absl::FunctionRef<absl::Status(const v1::EvaluateBatchResponse&)>
+        on_message) const {
+  int answered_count = 0;
+  bool is_whole = false;
+  return connection_->ReadStream<v1::EvaluateBatchResponse>(
+      [&](grpc::ClientContext* context) {
+        if (answered_count == 0)
+          return connection_->fit->EvaluateBatch(context, request);
+        v1::EvaluateBatchRequest rest = request;
+        rest.mutable_requests()->DeleteSubrange(0, answered_count);
+        return connection_->fit->EvaluateBatch(context, rest);
+      },
+      [&](v1::EvaluateBatchResponse& message) {
+        if (message.results_size() > request.requests_size() - answered_count)
+          return absl::DataLossError("the server sent too many results");
+        for (auto& result : *message.mutable_results())
+          result.set_index(answered_count++);
+        is_whole = answered_count == request.requests_size();
+        return on_message(message);
+      },
+      is_whole);
 }
 
 absl::StatusOr<v1::EvaluateResponse> GrpcClient::Evaluate(

@@ -31,7 +31,7 @@ struct GrpcClientOptions {
   // The client's PEM certificate chain and its key, for mutual TLS.
   std::string tls_cert;
   std::string tls_key;
-  // The deadline of every call but EvaluateMatrix, which has none.
+  // The deadline of every call but the streams, which have none.
   absl::Duration timeout = absl::Seconds(60);
   // How often in a row a broken stream is resumed in vain before giving up. The
   // pause doubles from 0.1 s to 3.2 s, so 12 bear an outage of about 25 s.
@@ -54,10 +54,16 @@ class GrpcClient {
 
   // Passes each message to `on_message`, whose error cancels the stream and is
   // returned. A stream that breaks or outlives the server's limit is resumed,
-  // with no row missing or repeated.
+  // with no row missing or repeated, and its columns' dictionaries continued.
   absl::Status EvaluateMatrix(
       const v1::EvaluateMatrixRequest& request,
       absl::FunctionRef<absl::Status(const v1::EvaluateMatrixResponse&)>
+          on_message) const;
+
+  // Likewise. One that breaks is continued with the requests that are left.
+  absl::Status EvaluateBatch(
+      const v1::EvaluateBatchRequest& request,
+      absl::FunctionRef<absl::Status(const v1::EvaluateBatchResponse&)>
           on_message) const;
 
   absl::StatusOr<v1::ListModelsResponse> ListModels(

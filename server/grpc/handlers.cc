@@ -4,14 +4,15 @@
 
 #include "server/grpc/handlers.h"
 
+#include <memory>
 #include <utility>
 
 #include "fitmatrix/v1/catalog_service.grpc.pb.h"
 #include "fitmatrix/v1/fit_service.grpc.pb.h"
 #include "server/core/catalog_queries.h"
 #include "server/core/scheduler.h"
-#include "server/grpc/matrix_reactor.h"
 #include "server/grpc/plan_reactor.h"
+#include "server/grpc/stream_reactor.h"
 #include "server/grpc/wire.h"
 
 namespace fitmatrix {
@@ -29,11 +30,19 @@ grpc::ServerUnaryReactor* FinishUnary(grpc::ServerUnaryReactor* reactor,
   return reactor;
 }
 
+// Applies each of the generated `Wrappers` to `Base`.
+template <typename Base, template <typename> class... Wrappers>
+struct Wrapped : Base {};
+template <typename Base, template <typename> class First,
+          template <typename> class... Rest>
+struct Wrapped<Base, First, Rest...> : Wrapped<First<Base>, Rest...> {};
+
 class FitHandlers final
-    : public v1::FitService::WithRawCallbackMethod_Evaluate<
-          v1::FitService::WithRawCallbackMethod_EvaluateMatrix<
-              v1::FitService::WithRawCallbackMethod_PlanServing<
-                  v1::FitService::Service>>> {
+    : public Wrapped<v1::FitService::Service,
+                     v1::FitService::WithRawCallbackMethod_Evaluate,
+                     v1::FitService::WithRawCallbackMethod_EvaluateMatrix,
+                     v1::FitService::WithRawCallbackMethod_EvaluateBatch,
+                     v1::FitService::WithRawCallbackMethod_PlanServing> {
  public:
   explicit FitHandlers(fitmatrix::Service* service) : service_(*service) {}
 
@@ -45,8 +54,10 @@ class FitHandlers final
     const absl::Status parsed =
         ParseRequest(*in, service_.limits().max_request_bytes, &request);
     if (parsed.ok()) {
-      return FinishUnary(context->DefaultReactor(),
-                         service_.Evaluate(request, caller), out);
+      const auto response = service_.Evaluate(request, caller);
+      if (response.ok())
+        AddVersionMetadata(response->catalog_version(), *context);
+      return FinishUnary(context->DefaultReactor(), response, out);
     }
     service_.Record(Method::kEvaluate, caller, parsed);
     return FinishUnary<v1::EvaluateResponse>(context->DefaultReactor(), parsed,
@@ -58,6 +69,11 @@ class FitHandlers final
     return StartMatrixReactor(&service_, context, *in);
   }
 
+  grpc::ServerWriteReactor<Bytes>* EvaluateBatch(CallContext* context,
+                                                 const Bytes* in) override {
+    return StartBatchReactor(&service_, context, *in);
+  }
+
   grpc::ServerUnaryReactor* PlanServing(CallContext* context, const Bytes* in,
                                         Bytes* out) override {
     return StartPlanReactor(&service_, context, *in, out);
@@ -65,13 +81,6 @@ class FitHandlers final
 
   fitmatrix::Service& service_;
 };
-
-// Applies each of the generated `Wrappers` to `Base`.
-template <typename Base, template <typename> class... Wrappers>
-struct Wrapped : Base {};
-template <typename Base, template <typename> class First,
-          template <typename> class... Rest>
-struct Wrapped<Base, First, Rest...> : Wrapped<First<Base>, Rest...> {};
 
 class CatalogHandlers final
     : public Wrapped<v1::CatalogService::Service,
@@ -96,12 +105,15 @@ class CatalogHandlers final
 
   template <typename Request, typename Response>
   absl::StatusOr<Response> Answer(Method method, Query<Request, Response> query,
-                                  const Caller& caller, const Bytes& in,
-                                  int64_t max_bytes) {
+                                  const Caller& caller, CallContext* context,
+                                  const Bytes& in, int64_t max_bytes) {
+    const std::shared_ptr<const Engine> engine = service_.engine();
     Request request;
     const absl::Status parsed = ParseRequest(in, max_bytes, &request);
     absl::StatusOr<Response> response =
-        parsed.ok() ? query(service_.engine()->catalog(), request) : parsed;
+        parsed.ok() ? query(engine->catalog(), request) : parsed;
+    if (response.ok())
+      AddVersionMetadata(engine->catalog().version(), *context);
     service_.Record(method, caller, response.status());
     return response;
   }
@@ -112,7 +124,7 @@ class CatalogHandlers final
                                    CallContext* context, const Bytes* in,
                                    Bytes* out) {
     return FinishUnary(context->DefaultReactor(),
-                       Answer(method, query, CallerOf(*context), *in,
+                       Answer(method, query, CallerOf(*context), context, *in,
                               service_.limits().max_request_bytes),
                        out);
   }
@@ -194,11 +206,12 @@ class CatalogHandlers final
     const absl::Status queued =
         service_.scheduler().TrySweep(/*cell_count=*/0, [=, this] {
           if (context->IsCancelled()) return refuse(absl::CancelledError());
-          FinishUnary(reactor,
-                      Answer<v1::DescribeModelRequest, Response>(
-                          Method::kDescribeModel, &fitmatrix::DescribeModel,
-                          caller, *in, service_.limits().max_message_bytes),
-                      out);
+          FinishUnary(
+              reactor,
+              Answer<v1::DescribeModelRequest, Response>(
+                  Method::kDescribeModel, &fitmatrix::DescribeModel, caller,
+                  context, *in, service_.limits().max_message_bytes),
+              out);
         });
     if (!queued.ok()) refuse(queued);
     return reactor;

@@ -13,10 +13,13 @@ class PlanReactor final : public grpc::ServerUnaryReactor {
   PlanReactor(Service* service, const Caller& caller)
       : call_(service, caller) {}
 
-  void Start(v1::PlanServingRequest request, grpc::ByteBuffer* out) {
+  void Start(v1::PlanServingRequest request,
+             grpc::CallbackServerContext* context, grpc::ByteBuffer* out) {
     call_.Start(
         std::move(request),
-        [this, out](const absl::StatusOr<v1::PlanServingResponse>& response) {
+        [=, this](const absl::StatusOr<v1::PlanServingResponse>& response) {
+          if (response.ok())
+            AddVersionMetadata(response->catalog_version(), *context);
           Finish(ToGrpcStatus(response.ok() ? SerializeMessage(*response, out)
                                             : response.status()));
         });
@@ -41,7 +44,7 @@ grpc::ServerUnaryReactor* StartPlanReactor(Service* service,
   if (const absl::Status status =
           ParseRequest(request, service->limits().max_request_bytes, &parsed);
       status.ok()) {
-    reactor->Start(std::move(parsed), response);
+    reactor->Start(std::move(parsed), context, response);
   } else {
     service->Record(Method::kPlanServing, caller, status);
     reactor->Finish(ToGrpcStatus(status));

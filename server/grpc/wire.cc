@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "engine/sweep/engine_version.h"
 #include "grpcpp/impl/codegen/proto_utils.h"
 
 namespace fitmatrix {
@@ -25,6 +26,12 @@ Caller CallerOf(const grpc::CallbackServerContext& context) {
   const auto left = context.deadline() - std::chrono::system_clock::now();
   if (left < std::chrono::years(100)) caller.deadline = caller.start + left;
   return caller;
+}
+
+void AddVersionMetadata(const std::string& catalog_version,
+                        grpc::CallbackServerContext& context) {
+  context.AddInitialMetadata(kCatalogVersionHeader, catalog_version);
+  context.AddInitialMetadata(kEngineVersionHeader, EngineVersion());
 }
 
 grpc::Status ToGrpcStatus(const absl::Status& status) {

@@ -4,6 +4,7 @@
 #define FITMATRIX_SERVER_GRPC_WIRE_H_
 
 #include <cstdint>
+#include <string>
 
 #include "absl/status/status.h"
 #include "google/protobuf/message.h"
@@ -13,6 +14,11 @@
 namespace fitmatrix {
 
 Caller CallerOf(const grpc::CallbackServerContext& context);
+
+// Only for a call that is answered: headers before an error would keep clients
+// and proxies from trying another replica.
+void AddVersionMetadata(const std::string& catalog_version,
+                        grpc::CallbackServerContext& context);
 
 // Cuts a long message short, as clients drop a status past 8 kB of metadata.
 grpc::Status ToGrpcStatus(const absl::Status& status);

@@ -7,8 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "catalog/base/text_file.h"
-#include "google/protobuf/struct.pb.h"
-#include "google/protobuf/util/json_util.h"
+#include "server/core/json_writer.h"
 
 namespace fitmatrix {
 namespace {
@@ -49,12 +48,7 @@ std::string ErrorText(absl::string_view message) {
 
 HttpResponse JsonResponse(const google::protobuf::Message& message) {
   HttpResponse response = {.content_type = "application/json"};
-  if (!google::protobuf::util::MessageToJsonString(message, &response.body)
-           .ok()) {
-    response.status = 500;
-    response.body = R"({"error":{"code":500,"status":"INTERNAL",)"
-                    R"("message":"the answer has no JSON form"}})";
-  }
+  AppendJson(message, response.body);
   response.body += '\n';
   return response;
 }
@@ -64,16 +58,13 @@ HttpResponse JsonError(const absl::Status& error) {
 }
 
 HttpResponse JsonError(int http_status, const absl::Status& error) {
-  google::protobuf::Struct body;
-  auto& fields = *(*body.mutable_fields())["error"]
-                      .mutable_struct_value()
-                      ->mutable_fields();
-  fields["code"].set_number_value(http_status);
-  fields["status"].set_string_value(absl::StatusCodeToString(error.code()));
-  fields["message"].set_string_value(ErrorText(error.message()));
-  HttpResponse response = JsonResponse(body);
-  response.status = http_status;
-  return response;
+  std::string body =
+      absl::StrCat(R"({"error":{"code":)", http_status, R"(,"status":")",
+                   absl::StatusCodeToString(error.code()), R"(","message":)");
+  AppendJsonString(ErrorText(error.message()), body);
+  return {.status = http_status,
+          .content_type = "application/json",
+          .body = body + "}}\n"};
 }
 
 }  // namespace fitmatrix

@@ -6,11 +6,13 @@
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/memory/memory.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "catalog/base/status.h"
@@ -25,13 +27,15 @@ namespace {
 
 // Returns the refusal of a method that the path does not take.
 std::optional<HttpResponse> CheckHttpMethod(const HttpRequest& request) {
-  const bool takes_body = request.path == "/v1/evaluate" ||
+  const bool takes_both = request.path == "/v1/evaluate" ||
                           request.path == "/v1/matrix" ||
                           request.path == "/v1/plan";
-  if (request.method == "GET" || (takes_body && request.method == "POST")) {
+  // A query cannot hold a list of requests.
+  const std::string allowed = request.path == "/v1/batch" ? "POST"
+                              : takes_both                ? "GET, HEAD, POST"
+                                                          : "GET, HEAD";
+  if (absl::c_linear_search(absl::StrSplit(allowed, ", "), request.method))
     return std::nullopt;
-  }
-  const std::string allowed = takes_body ? "GET, HEAD, POST" : "GET, HEAD";
   HttpResponse response = JsonError(
       405, absl::UnimplementedError(absl::StrCat("this address takes ", allowed,
                                                  ", not ", request.method)));

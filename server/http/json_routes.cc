@@ -1,6 +1,9 @@
 #include "server/http/json_routes.h"
 
 #include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -21,6 +24,8 @@
 #include "google/protobuf/util/json_util.h"
 #include "server/core/call.h"
 #include "server/core/catalog_queries.h"
+#include "server/core/collect.h"
+#include "server/http/caching.h"
 #include "server/http/query.h"
 
 namespace fitmatrix {
@@ -82,54 +87,57 @@ class JsonCall {
                 .peer = request.peer,
                 .deadline = CallClock::now() + kJsonCallTimeout} {}
 
-  HttpResponse Evaluate() {
-    v1::EvaluateRequest rpc;
-    const absl::Status status = ReadRpcRequest(request_, rpc);
-    if (!status.ok()) return Refuse(Method::kEvaluate, status);
-    return Answer(service_.Evaluate(rpc, caller_));
-  }
-
-  HttpResponse Matrix() {
-    v1::EvaluateMatrixRequest rpc;
-    const absl::Status status = ReadRpcRequest(request_, rpc);
-    if (!status.ok()) return Refuse(Method::kEvaluateMatrix, status);
-    return Answer(service_.CollectMatrix(std::move(rpc), caller_));
-  }
-
-  HttpResponse Plan() {
-    v1::PlanServingRequest rpc;
-    const absl::Status status = ReadRpcRequest(request_, rpc);
-    if (!status.ok()) return Refuse(Method::kPlanServing, status);
-    return Answer(service_.Plan(std::move(rpc), caller_));
+  // `answer(service, request, caller)` records the call.
+  template <typename Request, typename Answerer>
+  HttpResponse Ask(Method method, Answerer answer) {
+    if (auto unchanged = Revalidate(method)) return *std::move(unchanged);
+    Request rpc;
+    if (const absl::Status read = ReadRpcRequest(request_, rpc); !read.ok()) {
+      service_.Record(method, caller_, read);
+      return JsonError(read);
+    }
+    const auto response =
+        std::invoke(answer, service_, std::move(rpc), caller_);
+    return response.ok() ? Answer(*response, response->catalog_version())
+                         : JsonError(response.status());
   }
 
   template <typename Request, typename Page>
   HttpResponse List(Method method,
                     absl::StatusOr<Page> (*list)(const Catalog&,
                                                  const Request&)) {
+    if (auto unchanged = Revalidate(method)) return *std::move(unchanged);
+    const std::shared_ptr<const Engine> engine = service_.engine();
     const auto page = [&]() -> absl::StatusOr<Page> {
       QueryParameters query = request_.query;
       const auto fields = query.extract("fields");
       Request rpc;
       RETURN_IF_ERROR(ParseQuery(query, rpc));
-      ASSIGN_OR_RETURN(Page found, list(service_.engine()->catalog(), rpc));
+      ASSIGN_OR_RETURN(Page found, list(engine->catalog(), rpc));
       if (fields) RETURN_IF_ERROR(KeepEntryFields(fields.mapped(), found));
       return found;
     }();
     service_.Record(method, caller_, page.status());
-    return Answer(page);
+    return page.ok() ? Answer(*page, engine->catalog().version())
+                     : JsonError(page.status());
   }
 
  private:
-  template <typename Response>
-  static HttpResponse Answer(const absl::StatusOr<Response>& response) {
-    return response.ok() ? JsonResponse(*response)
-                         : JsonError(response.status());
+  std::optional<HttpResponse> Revalidate(Method method) {
+    auto response =
+        NotModified(request_, service_.engine()->catalog().version());
+    if (response.has_value()) {
+      service_.Record(method, caller_, absl::OkStatus(),
+                      LogLine("call").Add("http_status", response->status));
+    }
+    return response;
   }
 
-  HttpResponse Refuse(Method method, const absl::Status& status) {
-    service_.Record(method, caller_, status);
-    return JsonError(status);
+  HttpResponse Answer(const google::protobuf::Message& message,
+                      const std::string& catalog_version) const {
+    HttpResponse response = JsonResponse(message);
+    AddCacheHeaders(request_, catalog_version, response);
+    return response;
   }
 
   const HttpRequest& request_;
@@ -142,9 +150,17 @@ class JsonCall {
 HttpResponse ServeJson(const HttpRequest& request, Service& service) {
   JsonCall call(request, service);
   const std::string& path = request.path;
-  if (path == "/v1/evaluate") return call.Evaluate();
-  if (path == "/v1/matrix") return call.Matrix();
-  if (path == "/v1/plan") return call.Plan();
+  if (path == "/v1/evaluate")
+    return call.Ask<v1::EvaluateRequest>(Method::kEvaluate, &Service::Evaluate);
+  if (path == "/v1/matrix")
+    return call.Ask<v1::EvaluateMatrixRequest>(Method::kEvaluateMatrix,
+                                               CollectMatrix);
+  if (path == "/v1/batch")
+    return call.Ask<v1::EvaluateBatchRequest>(Method::kEvaluateBatch,
+                                              CollectBatch);
+  if (path == "/v1/plan")
+    return call.Ask<v1::PlanServingRequest>(Method::kPlanServing,
+                                            &Service::Plan);
   if (path == "/v1/models") return call.List(Method::kListModels, ListModels);
   if (path == "/v1/hardware") {
     return call.List(Method::kListHardware, ListHardware);
@@ -160,8 +176,8 @@ HttpResponse ServeJson(const HttpRequest& request, Service& service) {
   }
   return JsonError(absl::NotFoundError(absl::StrCat(
       Quoted(path),
-      " is not a route; under /v1/ there are evaluate, matrix, plan, models, "
-      "hardware, machines, quants, workloads and runtimes")));
+      " is not a route; under /v1/ there are evaluate, matrix, batch, plan, "
+      "models, hardware, machines, quants, workloads and runtimes")));
 }
 
 }  // namespace fitmatrix

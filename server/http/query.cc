@@ -41,6 +41,12 @@ QueryPath FindQueryPath(const Descriptor* type, absl::string_view name) {
     if (type != nullptr && field->is_repeated()) return {};
     path.push_back(field);
   }
+  // A message of one field stands for that field, as in basket=mean.
+  if (type != nullptr && type->field_count() == 1 &&
+      type->field(0)->message_type() == nullptr) {
+    path.push_back(type->field(0));
+    return path;
+  }
   return type == nullptr || IsGroupOfFields(*path.back()) ? path : QueryPath();
 }
 
@@ -67,7 +73,8 @@ absl::StatusOr<QueryPath> ResolveParameter(const Descriptor* type,
 
 absl::Status StoreParameter(const FieldDescriptor& field,
                             absl::string_view text, Message& message) {
-  if (field.type() == FieldDescriptor::TYPE_STRING) {
+  if (field.type() == FieldDescriptor::TYPE_STRING &&
+      field.name() != "columns") {
     // An old page may send Windows-1252. A comma may be part of a name.
     ASSIGN_OR_RETURN(const std::string decoded, DecodeText(text));
     return SetField(field, decoded, message);

@@ -10,6 +10,7 @@
 #include "gtest/gtest.h"
 #include "tests/http/http_client.h"
 #include "tests/support/matchers.h"
+#include "tests/support/unpacked_columns.h"
 
 namespace fitmatrix {
 namespace {
@@ -66,6 +67,78 @@ TEST(JsonRoutesTest, MatrixIsOneMessageOfBoundedSize) {
       EqualsProto(answer));
   EXPECT_THAT(site.Get(grid + "&limit=6"), Answers(400, "max_http_rows"));
   EXPECT_THAT(site.Get(grid), Answers(400, "max_http_rows"));
+}
+
+TEST(JsonRoutesTest, ColumnsOfManyMessagesComeAsOne) {
+  const TestSite site;
+  const std::string grid =
+      "/v1/matrix?models=qwen3-32b&workloads=chat&columns=hardware_id,grade";
+  const auto columns_of = [&](const std::string& page) {
+    const auto answer =
+        JsonBody<v1::EvaluateMatrixResponse>(site.Get(grid + page));
+    EXPECT_EQ(answer.columns_size(), 2);
+    UnpackedColumns columns;
+    columns.Add(answer);
+    return columns.values;
+  };
+  auto whole = columns_of("&limit=5000");
+  auto last = columns_of("&offset=4999&limit=1");
+  ASSERT_EQ(whole["hardware_id"].size(), 5000);
+  EXPECT_EQ(whole["hardware_id"].back(), last["hardware_id"].at(0));
+  EXPECT_EQ(whole["grade"].back(), last["grade"].at(0));
+  EXPECT_THAT(site.Get(grid), Answers(400, "max_http_rows"));
+}
+
+TEST(JsonRoutesTest, AQueryAsksForABasketAndItsCounts) {
+  const auto answer = JsonBody<v1::EvaluateMatrixResponse>(TestSite().Get(
+      "/v1/matrix?models=qwen3-8b&models=qwen3-14b&hardware=4090&hardware=T4"
+      "&quants=Q4_K_M&workloads=chat&basket=mean&exclude_hardware=T4&explain="
+      "on"));
+  ASSERT_EQ(answer.rows_size(), 1);
+  EXPECT_EQ(answer.rows(0).members_size(), 2);
+  EXPECT_EQ(answer.summary().dropped_counts().at("exclude_hardware"), 2);
+}
+
+TEST(JsonRoutesTest, ABatchIsPostedAndBounded) {
+  const TestSite site("", {.max_http_rows = 50});
+  const std::string good = R"({"model": "qwen3-8b", "hardware": "4090")";
+  const auto answer = JsonBody<v1::EvaluateBatchResponse>(
+      site.Post("/v1/batch", R"({"requests": [{"view": "VIEW_BASIC"}, )" +
+                                 good + R"(, "view": "VIEW_BASIC"}]})"));
+  ASSERT_EQ(answer.results_size(), 2);
+  EXPECT_THAT(answer.results(0).error_message(), ContainsRegex("^model: "));
+  EXPECT_EQ(answer.results(1).response().evaluation().model_id(), "qwen3-8b");
+  EXPECT_THAT(site.Post("/v1/batch", R"({"requests": [{}, )" + good + "}]}"),
+              Answers(400, "max_http_rows"));
+  EXPECT_EQ(site.Get("/v1/batch").headers["Allow"], "POST");
+}
+
+TEST(JsonRoutesTest, AnAnswerIsGoodUntilTheCatalogChanges) {
+  const TestSite site;
+  const TestSite other("hardware { id: 'rtx-4090-24gb' price_usd: 1 }");
+  std::string last_tag = "\"none\"";
+  for (const char* target :
+       {"/v1/evaluate?model=qwen3-8b&hardware=4090&view=basic",
+        "/v1/matrix?models=qwen3-8b&hardware=4090&limit=1",
+        "/v1/matrix?models=qwen3-8b&hardware=4090&limit=2", "/v1/quants"}) {
+    Reply first = site.Get(target, "If-None-Match: " + last_tag + "\r\n");
+    EXPECT_EQ(first.status, 200);
+    EXPECT_EQ(first.headers["Cache-Control"], "no-cache");
+    EXPECT_EQ(first.headers["fitmatrix-catalog-version"],
+              site.service->engine()->catalog().version());
+    EXPECT_NE(first.headers["fitmatrix-engine-version"], "");
+    last_tag = first.headers["ETag"];
+    const std::string condition =
+        "If-None-Match: \"old\", " + last_tag + "\r\n";
+    Reply again = site.Get(target, condition);
+    EXPECT_EQ(again.status, 304);
+    EXPECT_EQ(again.body, "");
+    EXPECT_EQ(again.headers["ETag"], last_tag);
+    EXPECT_EQ(other.Get(target, condition).status, 200);
+  }
+  EXPECT_FALSE(site.Get("/v1/evaluate?model=nobody").headers.contains("ETag"));
+  EXPECT_FALSE(
+      site.Post("/v1/matrix", R"({"limit": 1})").headers.contains("ETag"));
 }
 
 TEST(JsonRoutesTest, ListsArePagedSearchedAndTrimmed) {

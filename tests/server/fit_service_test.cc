@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "server/core/collect.h"
 #include "tests/server/local_server.h"
 #include "tests/support/matchers.h"
 #include "tests/support/matrix_answer.h"
@@ -110,7 +111,7 @@ TEST(FitServiceTest, ADeadlineStopsASweep) {
   request.set_limit(service->limits().max_http_rows);
   Caller caller;
   caller.deadline = caller.start + std::chrono::milliseconds(50);
-  EXPECT_THAT(service->CollectMatrix(request, caller),
+  EXPECT_THAT(CollectMatrix(*service, request, caller),
               FailsWith(StatusCode::kDeadlineExceeded, "deadline"));
   EXPECT_EQ(MetricValue(*service, "cells_total"), 0);
 }

@@ -5,6 +5,7 @@
 
 #include "absl/synchronization/notification.h"
 #include "absl/time/clock.h"
+#include "server/core/collect.h"
 #include "server/core/scheduler.h"
 #include "tests/server/local_server.h"
 #include "tests/support/matchers.h"
@@ -86,13 +87,13 @@ TEST(LimitsTest, RowsOverHttp) {
   v1::EvaluateMatrixRequest request = EveryModelRequest(8);
   for (const int64_t limit : {0, 1'501}) {
     request.set_limit(limit);
-    ExpectRefusedByLimit(service->CollectMatrix(request, caller).status(),
+    ExpectRefusedByLimit(CollectMatrix(*service, request, caller).status(),
                          "max_http_rows");
   }
   request.set_limit(1'500);
   for (const auto& within : {request, EveryModelRequest(1)}) {
     MatrixAnswer answer;
-    answer.Add(Unwrap(service->CollectMatrix(within, caller)));
+    answer.Add(Unwrap(CollectMatrix(*service, within, caller)));
     EXPECT_TRUE(SameAnswer(answer, EngineAnswer(BuiltInEngine(), within)));
   }
 }

@@ -15,6 +15,7 @@ namespace fitmatrix {
 
 inline constexpr char kEvaluatePath[] = "/fitmatrix.v1.FitService/Evaluate";
 inline constexpr char kMatrixPath[] = "/fitmatrix.v1.FitService/EvaluateMatrix";
+inline constexpr char kBatchPath[] = "/fitmatrix.v1.FitService/EvaluateBatch";
 
 // A plain connection whose window stays at 64 kB, so that a call that is not
 // read soon stalls the server's writes.

@@ -1,34 +1,36 @@
-#include "server/grpc/matrix_reactor.h"
+#include "server/grpc/stream_reactor.h"
 
 #include <atomic>
 #include <chrono>
 #include <utility>
 
 #include "grpcpp/alarm.h"
+#include "server/core/batch_call.h"
 #include "server/core/matrix_call.h"
 #include "server/grpc/wire.h"
 
 namespace fitmatrix {
 namespace {
 
-// The time that a client which still reads gets to take the last batch, and so
-// to learn why its stream ended.
+// The time that a client which still reads gets to take the last message, and
+// so to learn why its stream ended.
 constexpr std::chrono::seconds kStalledWriteGrace(2);
 
-class MatrixReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
-                            private MatrixSink {
+template <typename Call>
+class StreamReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
+                            private StreamSink {
  public:
-  MatrixReactor(Service* service, grpc::CallbackServerContext* context)
+  StreamReactor(Service* service, grpc::CallbackServerContext* context)
       : service_(*service),
         context_(*context),
         call_(service, CallerOf(*context), this) {}
 
   void Start(const grpc::ByteBuffer& bytes) {
-    v1::EvaluateMatrixRequest request;
+    typename Call::Request request;
     const absl::Status parsed =
         ParseRequest(bytes, service_.limits().max_request_bytes, &request);
     if (!parsed.ok()) {
-      service_.Record(Method::kEvaluateMatrix, CallerOf(context_), parsed);
+      service_.Record(call_.method(), CallerOf(context_), parsed);
       return ServerWriteReactor::Finish(ToGrpcStatus(parsed));
     }
     // Only cancelling frees a write to a client that has stopped reading.
@@ -43,10 +45,12 @@ class MatrixReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
   }
 
  private:
-  void Write(const v1::EvaluateMatrixResponse& message) override {
-    absl::Status serialized = SerializeMessage(message, &batch_);
+  void Write(const google::protobuf::Message& message) override {
+    if (!std::exchange(has_written_, true))
+      AddVersionMetadata(call_.engine()->catalog().version(), context_);
+    absl::Status serialized = SerializeMessage(message, &bytes_);
     if (!serialized.ok()) return call_.OnWritten(std::move(serialized));
-    StartWrite(&batch_);
+    StartWrite(&bytes_);
   }
 
   void Finish(absl::Status status) override {
@@ -68,8 +72,9 @@ class MatrixReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
 
   Service& service_;
   grpc::CallbackServerContext& context_;
-  MatrixCall call_;
-  grpc::ByteBuffer batch_;
+  Call call_;
+  bool has_written_ = false;
+  grpc::ByteBuffer bytes_;
   grpc::Alarm alarm_;
   grpc::Status status_;
   std::atomic<int> user_count_ = 2;
@@ -80,7 +85,15 @@ class MatrixReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
 grpc::ServerWriteReactor<grpc::ByteBuffer>* StartMatrixReactor(
     Service* service, grpc::CallbackServerContext* context,
     const grpc::ByteBuffer& request) {
-  auto* reactor = new MatrixReactor(service, context);
+  auto* reactor = new StreamReactor<MatrixCall>(service, context);
+  reactor->Start(request);
+  return reactor;
+}
+
+grpc::ServerWriteReactor<grpc::ByteBuffer>* StartBatchReactor(
+    Service* service, grpc::CallbackServerContext* context,
+    const grpc::ByteBuffer& request) {
+  auto* reactor = new StreamReactor<BatchCall>(service, context);
   reactor->Start(request);
   return reactor;
 }
