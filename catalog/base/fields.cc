@@ -22,13 +22,6 @@ using ::google::protobuf::FieldDescriptor;
 using ::google::protobuf::Message;
 using ::google::protobuf::Reflection;
 
-Unit UnitOfField(const std::string& name) {
-  if (name.ends_with("_gib")) return Unit::kGib;
-  if (name.ends_with("_gb_per_second")) return Unit::kGbPerSecond;
-  if (name.ends_with("_usd") || name.ends_with("_cost")) return Unit::kPrice;
-  return name.ends_with("_watts") ? Unit::kWatts : Unit::kNone;
-}
-
 absl::StatusOr<std::string> ParseString(absl::string_view text) {
   RETURN_IF_ERROR(CheckUtf8(text));
   return std::string(text);
@@ -78,6 +71,13 @@ absl::Status SetPresence(const FieldDescriptor& field, absl::string_view text,
 }
 
 }  // namespace
+
+Unit UnitOfField(const std::string& name) {
+  if (name.ends_with("_gib")) return Unit::kGib;
+  if (name.ends_with("_gb_per_second")) return Unit::kGbPerSecond;
+  if (name.ends_with("_usd") || name.ends_with("_cost")) return Unit::kPrice;
+  return name.ends_with("_watts") ? Unit::kWatts : Unit::kNone;
+}
 
 absl::Status SetField(const FieldDescriptor& field, absl::string_view text,
                       Message& message) {

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "catalog/base/number.h"
 #include "fitmatrix/v1/field_spec.pb.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/message.h"
@@ -28,6 +29,9 @@ inline bool IsGroupOfFields(const google::protobuf::FieldDescriptor& field) {
   return field.message_type() != nullptr && !field.is_repeated() &&
          field.options().HasExtension(v1::spec);
 }
+
+// What a field's numbers measure, by the end of its name.
+Unit UnitOfField(const std::string& name);
 
 // Sets `field` from `text` as people type it, or appends to a repeated one:
 // "64k", "32GB", "$1,599", "off", "scale-out". The error is INVALID_ARGUMENT

@@ -26,6 +26,7 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
   for (const auto factory : {
            NewEvaluateCommand,
            NewMatrixCommand,
+           NewBatchCommand,
            NewPlanCommand,
            NewListCommand,
            NewDetectCommand,

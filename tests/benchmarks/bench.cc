@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "catalog/load.h"
+#include "engine/sweep/columns/column_values.h"
 #include "server/cli/report/wording.h"
 #include "server/core/service.h"
 
@@ -167,7 +168,7 @@ double SecondsForMatrix(const GrpcClient& client,
   const double seconds = SecondsFor([&] {
     Require(client.EvaluateMatrix(
         request, [&](const v1::EvaluateMatrixResponse& message) {
-          received += message.rows_size();
+          received += RowCountOf(message);
           return absl::OkStatus();
         }));
   });

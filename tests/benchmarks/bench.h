@@ -41,6 +41,7 @@ class Bench {
 
   const v1::CatalogFile& catalog() const { return catalog_->contents(); }
   int64_t cell_count() const;
+  double peer_cells_per_second() const { return peer_cells_per_second_; }
 
   // The whole grid, and one pairing. No two requests are alike, so that no
   // cache of answers could help.

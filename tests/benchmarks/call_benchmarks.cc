@@ -1,4 +1,5 @@
-// Evaluate: its rate, its latency under load, and a new server's first answer.
+// Evaluate: its rate alone and in batches, its latency under load, and a new
+// server's first answer.
 
 #include <chrono>
 #include <cstdint>
@@ -96,6 +97,41 @@ double SecondsForEvaluate(const BenchServer& server,
       [&] { Require(server.client().Evaluate(request).status()); });
 }
 
+void CompareBatchWithCalls(benchmark::State& state, Bench& bench) {
+  constexpr int kRequestCount = 5000;
+  const auto next_batch = [&] {
+    v1::EvaluateBatchRequest batch;
+    for (int i = 0; i < kRequestCount; ++i)
+      *batch.add_requests() = bench.NextPairing(v1::VIEW_BASIC);
+    return batch;
+  };
+  const BenchServer server;
+  SecondsForEvaluate(server, bench.NextPairing(v1::VIEW_BASIC));  // Connects.
+  std::vector<double> in_turn;
+  const double seconds = MedianSeconds(state, [&] {
+    const v1::EvaluateBatchRequest singles = next_batch();
+    in_turn.push_back(0);
+    for (const v1::EvaluateRequest& request : singles.requests())
+      in_turn.back() += SecondsForEvaluate(server, request);
+    const v1::EvaluateBatchRequest batch = next_batch();
+    return SecondsFor([&] {
+      Require(server.client().EvaluateBatch(
+          batch, [](const v1::EvaluateBatchResponse& message) {
+            for (const auto& result : message.results()) {
+              if (result.error_code() != 0)
+                return absl::InternalError(result.error_message());
+            }
+            return absl::OkStatus();
+          }));
+    });
+  });
+  const double baseline = Quantile(in_turn, 0.5);
+  bench.Record(
+      "A batch of 5,000 against calls in turn",
+      absl::StrFormat("%.0f against %.0f ms", 1000 * seconds, 1000 * baseline),
+      baseline / seconds, {Target::kAtLeast, 20, "×"});
+}
+
 void MeasureUnderSweeps(benchmark::State& state, Bench& bench, v1::View view,
                         const std::string& measure) {
   constexpr int kSweeperCount = 20;
@@ -142,6 +178,9 @@ void AddCallBenchmarks(Bench& bench) {
   AddBenchmark("evaluate/full", 3, [&bench](benchmark::State& state) {
     CompareWithHealth(state, bench, v1::VIEW_FULL,
                       "Full Evaluate against health", 0.05);
+  });
+  AddBenchmark("evaluate/batch", 7, [&bench](benchmark::State& state) {
+    CompareBatchWithCalls(state, bench);
   });
   AddBenchmark("under_load/basic", 500, [&bench](benchmark::State& state) {
     MeasureUnderSweeps(state, bench, v1::VIEW_BASIC,

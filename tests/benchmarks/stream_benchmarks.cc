@@ -14,6 +14,7 @@
 #include "grpcpp/server_builder.h"
 #include "server/cli/report/wording.h"
 #include "tests/benchmarks/bench.h"
+#include "tests/support/process.h"
 
 namespace fitmatrix {
 namespace {
@@ -100,11 +101,58 @@ void ExportWholeGrid(benchmark::State& state, Bench& bench, v1::RankBy rank_by,
       server.PeakMegabytes(), {Target::kAtMost, 256, " MB"});
 }
 
+void ExportColumns(benchmark::State& state, Bench& bench) {
+  const BenchServer server;
+  const double seconds = MedianSeconds(state, [&] {
+    v1::EvaluateMatrixRequest request = bench.NextMatrix(v1::RANK_BY_NONE, 0);
+    for (const char* column :
+         {"model_id", "hardware_id", "quant", "workload", "fit", "score",
+          "memory.required_gib", "speed.decode_tokens_per_second"}) {
+      request.add_columns(column);
+    }
+    return SecondsForMatrix(server.client(), request, bench.cell_count());
+  });
+  const double rate = static_cast<double>(bench.cell_count()) / seconds;
+  bench.Record("Whole grid in 8 columns",
+               absl::StrFormat("%.1f s, %.1fM rows/s", seconds, rate / 1e6),
+               rate / bench.peer_cells_per_second(),
+               {Target::kAtLeast, 6, "× peer"});
+  bench.Record("Whole grid in 8 columns, peak memory", "",
+               server.PeakMegabytes(), {Target::kAtMost, 256, " MB"});
+}
+
+// From the command line, with no server.
+void CompareJsonLinesWithCsv(benchmark::State& state, Bench& bench) {
+  const auto seconds_for = [](const std::string& format) {
+    return SecondsFor([&] {
+      const ProcessResult result = RunProcess(
+          {FitmatrixBinary(), "matrix", "--rank_by=none", "--limit=1M",
+           "--output=/dev/null", "--format=" + format});
+      if (result.exit_code != 0) Require(absl::InternalError(result.err));
+    });
+  };
+  std::vector<double> csv;
+  const double seconds = MedianSeconds(state, [&] {
+    csv.push_back(seconds_for("csv"));
+    return seconds_for("jsonl");
+  });
+  const double baseline = Quantile(csv, 0.5);
+  bench.Record("1,000,000 rows as JSON Lines against CSV",
+               absl::StrFormat("%.1f against %.1f s", seconds, baseline),
+               seconds / baseline, {Target::kAtMost, 4, "×"});
+}
+
 }  // namespace
 
 void AddStreamBenchmarks(Bench& bench) {
   AddBenchmark("stream", 3, [&bench](benchmark::State& state) {
     CompareWithPrebuiltRows(state, bench);
+  });
+  AddBenchmark("export/columns", 3, [&bench](benchmark::State& state) {
+    ExportColumns(state, bench);
+  });
+  AddBenchmark("export/jsonl", 3, [&bench](benchmark::State& state) {
+    CompareJsonLinesWithCsv(state, bench);
   });
   AddBenchmark("export/ranked", 1, [&bench](benchmark::State& state) {
     ExportWholeGrid(state, bench, v1::RANK_BY_SCORE, "Whole grid, ranked");

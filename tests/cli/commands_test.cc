@@ -17,6 +17,7 @@
 #include "fitmatrix/v1/fit_service.pb.h"
 #include "server/cli/terminal/json.h"
 #include "server/cli/terminal/output.h"
+#include "tests/cli/command_line.h"
 #include "tests/support/matchers.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch_dir.h"
@@ -34,24 +35,6 @@ constexpr absl::string_view kTinyConfig = R"({
   "hidden_size": 2048, "intermediate_size": 8192, "num_hidden_layers": 16,
   "num_attention_heads": 32, "num_key_value_heads": 8, "vocab_size": 32000,
   "max_position_embeddings": 32768, "tie_word_embeddings": true})";
-
-class CommandLineTest : public ::testing::Test {
- protected:
-  // Runs `script` in the scratch folder, with the binary on its path.
-  ProcessResult Shell(const std::string& script) const {
-    return RunProcess({FindProgram("bash"), "-euo", "pipefail", "-c",
-                       "cd \"$1\"; PATH=$(dirname \"$0\"):$PATH\n" + script,
-                       FitmatrixBinary(), dir_.path()});
-  }
-
-  std::string OutputOf(const std::string& script) const {
-    const ProcessResult result = Shell(script);
-    EXPECT_EQ(result.exit_code, 0) << script << "\n" << result.err;
-    return result.out;
-  }
-
-  ScratchDir dir_;
-};
 
 TEST_F(CommandLineTest, TheManualsExamplesRun) {
   std::string pages;
@@ -115,6 +98,17 @@ TEST_F(CommandLineTest, BadInputIsNamedWithItsRemedy) {
       {"evaluate missing.gguf h200", "missing.gguf"},
       {"evaluate 8B 'RTX 4060 Ti'", "rtx-4060-ti-16gb"},
       {"matrix --models=,", "--models"},
+      {"matrix --output=x.parquet", "clients/python"},
+      {"matrix --output=x.XLSX --format=csv", "write .csv"},
+      {"matrix --output=x.csv.zst", ".csv.gz"},
+      {"matrix --output=x.tsv", "--format"},
+      {"matrix --output=x.gz", "--format"},
+      {"matrix --columns=ttft_ms --output=x.csv", "speed.ttft_ms"},
+      {"matrix --columns=fit --format=table", "--format=csv"},
+      {"matrix --basket=best", "worst, mean"},
+      {"matrix --offset=-1", "offset"},
+      {"batch", "FILE is missing"},
+      {"batch missing.csv", "missing.csv"},
       {"matrix --tls", "need --server"},
       {"matrix --limit=-1 --output=never.csv", "limit"},
   };
@@ -150,6 +144,9 @@ TEST_F(CommandLineTest, AServerGivesTheSameOutput) {
            "fitmatrix evaluate qwen3:32b lab-card",
            "fitmatrix matrix --models=qwen3:32b --limit=2100",
            "fitmatrix matrix --fleet=fleet.csv --models=8B --format=jsonl",
+           "fitmatrix matrix --fleet=fleet.csv --columns=hardware_id,score",
+           "printf 'model,gpu\\n8B,lab-card\\nqwen3:8b,T4\\nqwen3:8b,4090' | "
+           "fitmatrix batch - --batch_size=2",
            "fitmatrix list",
        }) {
     const std::string local = OutputOf(command + " --catalog=overlay");

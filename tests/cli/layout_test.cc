@@ -1,6 +1,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "server/cli/export/csv_line.h"
 #include "server/cli/export/row_writer.h"
 #include "server/cli/report/answer.h"
 #include "server/cli/report/money.h"
@@ -99,15 +100,16 @@ TEST(CsvTextCellTest, FormulasStayText) {
 TEST(TableWriterTest, StreamsOnceItsColumnsAreSized) {
   const v1::EvaluateMatrixRequest request;
   const auto writer = NewTableWriter({.request = request}, {});
-  v1::Row row;
+  v1::EvaluateMatrixResponse message;
+  v1::Row& row = *message.add_rows();
   std::string text;
   for (int rank = 1; rank <= 5000; ++rank) {
     row.set_rank(rank);
-    ASSERT_EQ(writer->Add(row, text), absl::OkStatus());
+    ASSERT_EQ(writer->Add(message, text), absl::OkStatus());
   }
   // No earlier row had a price.
   row.mutable_evaluation()->set_price_usd(250);
-  ASSERT_EQ(writer->Add(row, text), absl::OkStatus());
+  ASSERT_EQ(writer->Add(message, text), absl::OkStatus());
   EXPECT_THAT(text, HasSubstr("$250"));
 }
 

@@ -2,14 +2,14 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "catalog/base/status.h"
 #include "catalog/load.h"
-#include "server/cli/terminal/whole_file.h"
 #include "tests/support/matchers.h"
-#include "tests/support/scratch_dir.h"
 
 namespace fitmatrix {
 namespace {
@@ -25,6 +25,10 @@ class BreakingClient : public Client {
       RETURN_IF_ERROR(sink(message));
       return absl::UnavailableError("lost");
     });
+  }
+  absl::Status EvaluateBatch(v1::EvaluateBatchRequest request,
+                             ResultSink sink) const override {
+    return real_.EvaluateBatch(std::move(request), sink);
   }
   absl::StatusOr<v1::EvaluateResponse> Evaluate(
       const v1::EvaluateRequest& request) const override {
@@ -51,14 +55,15 @@ class BreakingClient : public Client {
 std::string ExportCsv(const Client& client,
                       const v1::EvaluateMatrixRequest& request,
                       absl::Status& status) {
-  const ScratchDir dir;
-  const std::string path = dir.PathOf("rows.csv");
-  WriteWholeFile(path, [&](const Output& out) {
-    status = ExportMatrix(client, request, *NewCsvWriter({.request = request}),
-                          out, {.offer_resume = true});
+  std::string csv;
+  const auto append = [&](absl::string_view text) {
+    absl::StrAppend(&csv, text);
     return absl::OkStatus();
-  }).IgnoreError();
-  return FileContents(path);
+  };
+  status = ExportMatrix(client, request, *NewCsvWriter({.request = request}),
+                        append, {.offer_resume = true})
+               .status();
+  return csv;
 }
 
 TEST(MatrixExportTest, TheTokenInAnErrorGivesExactlyTheRest) {

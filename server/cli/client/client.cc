@@ -30,10 +30,11 @@ void ClientFlags::Declare(Flags& flags) {
   flags.Add("--tls_cert", "FILE", "A PEM certificate chain, for mutual TLS.",
             &grpc_.tls_cert);
   flags.Add("--tls_key", "FILE", "Its PEM key.", &grpc_.tls_key);
-  flags.Add("--timeout", "TIME", "The deadline of each call but a matrix.",
+  flags.Add("--timeout", "TIME",
+            "The deadline of each call but a matrix or a batch.",
             &grpc_.timeout);
   flags.Add("--max_retries", "N",
-            "Failed tries in a row to resume a broken matrix.",
+            "Failed tries in a row to resume a broken matrix or batch.",
             &grpc_.max_retries);
 }
 

@@ -24,6 +24,8 @@ class Client {
  public:
   using MessageSink =
       absl::FunctionRef<absl::Status(const v1::EvaluateMatrixResponse&)>;
+  using ResultSink =
+      absl::FunctionRef<absl::Status(const v1::EvaluateBatchResponse&)>;
 
   virtual ~Client() = default;
 
@@ -36,6 +38,8 @@ class Client {
   // An error from `sink` ends the stream, and is returned.
   virtual absl::Status EvaluateMatrix(const v1::EvaluateMatrixRequest& request,
                                       MessageSink sink) const = 0;
+  virtual absl::Status EvaluateBatch(v1::EvaluateBatchRequest request,
+                                     ResultSink sink) const = 0;
 
   // Adds to `found` every entry of `kind` that matches `query`.
   virtual absl::Status List(EntryKind kind, const std::string& query,

@@ -3,11 +3,22 @@
 #include <utility>
 
 #include "catalog/base/status.h"
+#include "engine/batch.h"
 #include "engine/engine.h"
 #include "server/cli/client/client.h"
 
 namespace fitmatrix {
 namespace {
+
+template <typename Response, typename Stream, typename Sink>
+absl::Status PullAll(Stream& stream, const Sink& sink) {
+  Response message;
+  while (!stream.done()) {
+    RETURN_IF_ERROR(stream.Next([] { return false; }, &message));
+    RETURN_IF_ERROR(sink(message));
+  }
+  return absl::OkStatus();
+}
 
 class LocalClient : public Client {
  public:
@@ -32,12 +43,13 @@ class LocalClient : public Client {
     MatrixLimits limits;
     limits.max_ranked_rows = limits.max_recommended_rows = limits.max_cells;
     ASSIGN_OR_RETURN(const auto stream, engine_->OpenMatrix(request, limits));
-    v1::EvaluateMatrixResponse message;
-    while (!stream->done()) {
-      RETURN_IF_ERROR(stream->Next([] { return false; }, &message));
-      RETURN_IF_ERROR(sink(message));
-    }
-    return absl::OkStatus();
+    return PullAll<v1::EvaluateMatrixResponse>(*stream, sink);
+  }
+
+  absl::Status EvaluateBatch(v1::EvaluateBatchRequest request,
+                             ResultSink sink) const override {
+    BatchStream stream(engine_, std::move(request));
+    return PullAll<v1::EvaluateBatchResponse>(stream, sink);
   }
 
   absl::Status List(EntryKind kind, const std::string& query,

@@ -30,6 +30,11 @@ class RemoteClient : public Client {
     return grpc_->EvaluateMatrix(request, sink);
   }
 
+  absl::Status EvaluateBatch(v1::EvaluateBatchRequest request,
+                             ResultSink sink) const override {
+    return grpc_->EvaluateBatch(request, sink);
+  }
+
   absl::Status List(EntryKind kind, const std::string& query,
                     v1::CatalogFile* found) const override {
     switch (kind) {

@@ -36,6 +36,7 @@ class Command {
 
 std::unique_ptr<Command> NewEvaluateCommand();
 std::unique_ptr<Command> NewMatrixCommand();
+std::unique_ptr<Command> NewBatchCommand();
 std::unique_ptr<Command> NewPlanCommand();
 std::unique_ptr<Command> NewListCommand();
 std::unique_ptr<Command> NewDetectCommand();

@@ -6,9 +6,10 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "catalog/base/currency.h"
+#include "catalog/base/enum_word.h"
+#include "catalog/base/format.h"
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
 #include "catalog/base/typed_value.h"
@@ -18,9 +19,12 @@
 #include "server/cli/commands/described_entries.h"
 #include "server/cli/commands/hardware_flags.h"
 #include "server/cli/commands/own_machines.h"
+#include "server/cli/export/export_file.h"
 #include "server/cli/export/matrix_export.h"
 #include "server/cli/export/row_writer.h"
+#include "server/cli/export/summary_notes.h"
 #include "server/cli/flags/request_flags.h"
+#include "server/cli/terminal/json.h"
 #include "server/cli/terminal/whole_file.h"
 
 namespace fitmatrix {
@@ -56,6 +60,8 @@ class MatrixCommand : public Command {
              "--quants=Q4_K_M --pareto_only"),
             ("matrix --models=gpt-oss-120b --workloads=chat --rank_by=decode "
              "--pareto_only --whole_machine"),
+            ("matrix --models=qwen3:32b,gpt-oss-120b --workloads=chat --basket "
+             "--rank_by=decode --limit=5"),
             "matrix --fleet=fleet.csv --workloads=rag --best_per=hardware",
             "matrix --hardware=h200 --worst_fit=tight --output=h200.csv",
         },
@@ -81,7 +87,9 @@ class MatrixCommand : public Command {
   }
 
   absl::Status Run(const Console& console) override {
-    const std::string format = ChooseFormat();
+    ASSIGN_OR_RETURN(const std::string format,
+                     file_.ChooseFormat(columns_.empty() ? "table" : "csv"));
+    RETURN_IF_ERROR(AskForColumns(format));
     // A frontier is short, and its cheapest rows come last.
     const bool cut_short = format == "table" && !request_.pareto_only();
     request_.set_limit(limit_.value_or(cut_short ? kDefaultTableRows : 0));
@@ -99,24 +107,28 @@ class MatrixCommand : public Command {
     const RowShape shape = {.request = request_,
                             .of_fleet = hardware_.has_fleet(),
                             .default_limit = cut_short && !limit_.has_value(),
-                            .lacks_prices = lacks_prices};
-    const auto write = [&](const Output& out) {
+                            .lacks_prices = lacks_prices,
+                            .columns = columns_};
+    v1::MatrixSummary summary;
+    RETURN_IF_ERROR(file_.Write(console, [&](const Output& out, TextSink sink) {
       const std::unique_ptr<RowWriter> writer =
-          format == "csv"     ? NewCsvWriter(shape)
+          !columns_.empty()   ? NewColumnWriter(shape, format == "jsonl")
+          : format == "csv"   ? NewCsvWriter(shape)
           : format == "jsonl" ? NewJsonLinesWriter(shape)
                               : NewTableWriter(shape, out.look());
       // Rows on a terminal show their own progress, and a table in a pipe is
       // likely on its way to a pager.
-      const bool show_progress = console.err.is_terminal() &&
-                                 !out.is_terminal() &&
-                                 (format != "table" || !output_.empty());
-      return ExportMatrix(
-          *client, request_, *writer, out,
-          {.progress = show_progress ? &console.err : nullptr,
-           .offer_resume = output_.empty() && format != "table"});
-    };
-    return output_.empty() ? write(console.out)
-                           : WriteWholeFile(output_, write);
+      const bool show_progress =
+          console.err.is_terminal() && !out.is_terminal() &&
+          (format != "table" || !file_.is_standard_output());
+      const ExportOptions options = {
+          .progress = show_progress ? &console.err : nullptr,
+          .offer_resume = file_.is_standard_output() && format != "table"};
+      ASSIGN_OR_RETURN(summary,
+                       ExportMatrix(*client, request_, *writer, sink, options));
+      return absl::OkStatus();
+    }));
+    return Summarize(summary, format, console);
   }
 
  private:
@@ -139,37 +151,98 @@ class MatrixCommand : public Command {
 
   void DeclareRows(Flags& flags) {
     flags.StartSection("The rows");
-    AddFieldFlags(flags, &request_,
-                  {
-                      {"rank_by", "ORDER", "Default: score."},
-                      {"best_per", "AXIS,AXIS",
-                       "Keep only the best cell for each value of these axes."},
-                      {"pareto_only", "",
-                       "Keep only the price frontier: rows that beat "
-                       "everything that costs no more."},
-                      {"include_recommendations", "",
-                       "Add more models and upgrades to each row."},
-                  });
+    AddFieldFlags(
+        flags, &request_,
+        {
+            {"rank_by", "ORDER", "Default: score."},
+            {"best_per", "AXIS,AXIS",
+             "Keep only the best cell for each value of these axes."},
+            {"pareto_only", "",
+             "Keep only the price frontier: rows that beat "
+             "everything that costs no more."},
+            {"include_recommendations", "",
+             "Add more models and upgrades to each row."},
+            {"include_display", "",
+             "Add display names and a reason in one line to each row."},
+            {"explain", "",
+             "Count the rows that match, and the cells that each "
+             "filter drops."},
+            {"offset", "N", "Skip this many rows first."},
+        });
+    flags.Add("--basket", "",
+              "Rank each machine for all of --models at once, by the worst of "
+              "them; or with --basket=mean by their mean.",
+              [this](const std::string& text) { return SetBasket(text); });
     flags.Add("--limit", "N",
               "The most rows; 0 is all. Default: 20 for a table, or else all.",
               [this](const std::string& text) -> absl::Status {
                 ASSIGN_OR_RETURN(limit_, ParseCount(text, kDecimal));
                 return absl::OkStatus();
               });
-    flags.AddChoice("--format", {"table", "csv", "jsonl"},
-                    "Default: the ending of --output, or else table.",
-                    &format_);
-    flags.Add("--output", "FILE", "Write them here, whole or not at all.",
-              &output_);
+    flags
+        .Add("--columns", "A,B",
+             "Give just these fields of Evaluation, such as model_id,"
+             "speed.ttft_ms, or catalog_version or engine_version.",
+             [this](const std::string& text) -> absl::Status {
+               ASSIGN_OR_RETURN(const auto names, ParseList(text));
+               columns_.insert(columns_.end(), names.begin(), names.end());
+               return absl::OkStatus();
+             })
+        .repeated = true;
+    file_.Declare(flags, "table, or csv with --columns");
+    flags.Add("--summary", "FILE",
+              "Write the totals, versions and notes here, in JSON.",
+              &summary_path_);
   }
 
-  std::string ChooseFormat() const {
-    if (!format_.empty()) return format_;
-    if (absl::EndsWithIgnoreCase(output_, ".csv")) return "csv";
-    for (const char* ending : {".jsonl", ".ndjson", ".json"}) {
-      if (absl::EndsWithIgnoreCase(output_, ending)) return "jsonl";
+  absl::Status SetBasket(const std::string& text) {
+    if (const absl::StatusOr<bool> on = ParseOnOff(text); on.ok()) {
+      request_.clear_basket();
+      if (*on) request_.mutable_basket();
+      return absl::OkStatus();
     }
-    return "table";
+    ASSIGN_OR_RETURN(const int combine,
+                     ParseEnumWord(*v1::Combine_descriptor(), text));
+    request_.mutable_basket()->set_combine(static_cast<v1::Combine>(combine));
+    return absl::OkStatus();
+  }
+
+  absl::Status AskForColumns(const std::string& format) {
+    if (columns_.empty()) return absl::OkStatus();
+    if (format == "table")
+      return BadField("--columns", "a table has its own; use --format=csv");
+    for (const std::string& name : columns_) {
+      if (!IsVersionColumn(name)) request_.add_columns(name);
+    }
+    return request_.columns().empty()
+               ? BadField("--columns", "add a field, such as model_id")
+               : absl::OkStatus();
+  }
+
+  // Says beside the rows what they have no place for.
+  absl::Status Summarize(const v1::MatrixSummary& summary,
+                         const std::string& format,
+                         const Console& console) const {
+    if (format != "table") {
+      for (const std::string& note : SummaryNotes(request_, summary))
+        console.Note(note);
+    }
+    if (!summary_path_.empty()) {
+      ASSIGN_OR_RETURN(const auto json, ToJson(summary, JsonLayout::kIndented));
+      return WriteWholeFile(summary_path_, [&](const Output& out) {
+        return out.Write(json + "\n");
+      });
+    }
+    const bool is_export = format != "table" || !file_.is_standard_output();
+    const bool has_versions = columns_.empty()
+                                  ? format == "csv"
+                                  : absl::c_any_of(columns_, IsVersionColumn);
+    if (is_export && !has_versions) {
+      console.Note(absl::StrCat(PluralText(summary.row_count(), "row"),
+                                " from catalog ", summary.catalog_version(),
+                                " and engine ", summary.engine_version()));
+    }
+    return absl::OkStatus();
   }
 
   absl::Status AddModels(const std::string& text) {
@@ -217,8 +290,9 @@ class MatrixCommand : public Command {
   v1::EvaluateMatrixRequest request_;
   std::optional<int64_t> limit_;
   HardwareFlags hardware_;
-  std::string format_;
-  std::string output_;
+  std::vector<std::string> columns_;
+  ExportFile file_{{"table", "csv", "jsonl"}};
+  std::string summary_path_;
   BuyerFlags buyer_;
   ClientFlags client_;
 };

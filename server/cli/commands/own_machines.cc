@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -9,6 +10,7 @@
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
 #include "catalog/fleet.h"
+#include "server/cli/commands/described_entries.h"
 #include "server/cli/detect/detect.h"
 #include "server/cli/flags/request_flags.h"
 
@@ -22,6 +24,23 @@ absl::StatusOr<v1::Machine> DetectThisMachine(const Client& client,
       DetectMachine(*catalog, ReadMachine(), notes);
   for (const std::string& note : notes) console.Note(note);
   return machine;
+}
+
+absl::Status SetTypedHardware(const std::string& text, const Client& client,
+                              const Console& console,
+                              v1::EvaluateRequest* request) {
+  ASSIGN_OR_RETURN(const TypedHardware typed, ParseHardware(text));
+  if (const auto* name = std::get_if<std::string>(&typed)) {
+    request->set_hardware(*name);
+  } else if (const auto* device = std::get_if<v1::Hardware>(&typed)) {
+    *request->mutable_custom_hardware() = *device;
+  } else if (const auto* machine = std::get_if<v1::Machine>(&typed)) {
+    *request->mutable_machine() = *machine;
+  } else {
+    ASSIGN_OR_RETURN(*request->mutable_machine(),
+                     DetectThisMachine(client, console));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ReadFleetFile(

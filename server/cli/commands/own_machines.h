@@ -21,6 +21,11 @@ namespace fitmatrix {
 absl::StatusOr<v1::Machine> DetectThisMachine(const Client& client,
                                               const Console& console);
 
+// Sets `request`'s hardware from `text`, in any of kHardwareSpellings.
+absl::Status SetTypedHardware(const std::string& text, const Client& client,
+                              const Console& console,
+                              v1::EvaluateRequest* request);
+
 // Appends the machines of the fleet file at `path`, whose prices are in
 // `buyer`'s currency.
 absl::Status ReadFleetFile(

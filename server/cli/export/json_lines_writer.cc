@@ -1,11 +1,9 @@
 #include <memory>
 #include <string>
 
-#include "absl/strings/str_cat.h"
-#include "catalog/base/status.h"
-#include "google/protobuf/wrappers.pb.h"
+#include "server/cli/export/parallel_lines.h"
 #include "server/cli/export/row_writer.h"
-#include "server/cli/terminal/json.h"
+#include "server/core/json_writer.h"
 
 namespace fitmatrix {
 namespace {
@@ -15,22 +13,26 @@ class JsonLinesWriter : public RowWriter {
  public:
   explicit JsonLinesWriter(bool of_fleet) : of_fleet_(of_fleet) {}
 
-  absl::Status Add(const v1::Row& row, std::string& text) override {
-    ASSIGN_OR_RETURN(std::string line, ToJson(row, JsonLayout::kOneLine));
-    if (of_fleet_) {
-      google::protobuf::StringValue name;
-      name.set_value(row.evaluation().machine_name());
-      ASSIGN_OR_RETURN(const auto quoted, ToJson(name, JsonLayout::kOneLine));
-      line.insert(1, absl::StrCat("\"machine\":", quoted, ","));
-    }
-    absl::StrAppend(&text, line, "\n");
+  absl::Status Add(const v1::EvaluateMatrixResponse& message,
+                   std::string& text) override {
+    AppendLinesInParallel(
+        message.rows_size(), text,
+        [&](int i, std::string& to) { AddLine(message.rows(i), to); });
     return absl::OkStatus();
   }
 
-  void Finish(const v1::MatrixSummary& /*summary*/,
-              std::string& /*text*/) override {}
-
  private:
+  void AddLine(const v1::Row& row, std::string& text) const {
+    if (of_fleet_) {
+      text += R"({"machine":)";
+      AppendJsonString(row.evaluation().machine_name(), text);
+    }
+    const size_t brace = text.size();
+    AppendJson(row, text);
+    if (of_fleet_) text[brace] = ',';
+    text += '\n';
+  }
+
   bool of_fleet_;
 };
 

@@ -5,35 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "catalog/base/status.h"
+#include "engine/sweep/columns/column_values.h"
 #include "server/cli/terminal/progress.h"
 
 namespace fitmatrix {
 namespace {
-
-constexpr size_t kExportChunkBytes = size_t{64} << 10;
-
-// Sets `resume_token` each time that `sink` has had all of a message.
-absl::StatusOr<v1::MatrixSummary> StreamRows(
-    const Client& client, const v1::EvaluateMatrixRequest& request,
-    absl::FunctionRef<absl::Status(const v1::Row&)> sink,
-    std::string& resume_token) {
-  v1::MatrixSummary summary;
-  const auto take =
-      [&](const v1::EvaluateMatrixResponse& message) -> absl::Status {
-    resume_token.clear();
-    for (const v1::Row& row : message.rows()) {
-      RETURN_IF_ERROR(sink(row));
-    }
-    resume_token = message.resume_token();
-    summary = message.summary();
-    return absl::OkStatus();
-  };
-  RETURN_IF_ERROR(client.EvaluateMatrix(request, take));
-  return summary;
-}
 
 // Returns the rows that `request` will give, or 0 if only a sweep can tell. The
 // size of a grid is in its summary, which one unranked row is enough to reach.
@@ -41,60 +19,57 @@ absl::StatusOr<int64_t> ExpectedRowCount(
     const Client& client, const v1::EvaluateMatrixRequest& request) {
   v1::EvaluateMatrixRequest probe = request;
   if (probe.filter().ByteSizeLong() > 0 || !probe.best_per().empty() ||
-      probe.pareto_only() || probe.shard_count() > 0 || probe.limit() < 0) {
+      probe.has_basket() || probe.pareto_only() || probe.shard_count() > 0 ||
+      probe.limit() < 0 || probe.offset() < 0 ||
+      !probe.resume_token().empty()) {
     return 0;
   }
   probe.set_rank_by(v1::RANK_BY_NONE);
   probe.set_limit(1);
-  probe.clear_resume_token();
-  std::string unused_token;
-  ASSIGN_OR_RETURN(
-      const v1::MatrixSummary summary,
-      StreamRows(
-          client, probe, [](const v1::Row&) { return absl::OkStatus(); },
-          unused_token));
-  const int64_t limit = request.limit();
-  return limit > 0 ? std::min(limit, summary.cell_count())
-                   : summary.cell_count();
+  probe.clear_offset();
+  probe.clear_explain();
+  int64_t count = 0;
+  RETURN_IF_ERROR(client.EvaluateMatrix(probe, [&](const auto& message) {
+    count = message.summary().cell_count() - request.offset();
+    return absl::OkStatus();
+  }));
+  if (request.limit() > 0) count = std::min(count, request.limit());
+  return std::max<int64_t>(count, 0);
 }
 
 }  // namespace
 
-absl::Status ExportMatrix(const Client& client,
-                          const v1::EvaluateMatrixRequest& request,
-                          RowWriter& writer, const Output& out,
-                          const ExportOptions& options) {
+absl::StatusOr<v1::MatrixSummary> ExportMatrix(
+    const Client& client, const v1::EvaluateMatrixRequest& request,
+    RowWriter& writer, TextSink out, const ExportOptions& options) {
   std::optional<ProgressBar> bar;
   if (options.progress != nullptr) {
-    ASSIGN_OR_RETURN(const int64_t row_count,
-                     ExpectedRowCount(client, request));
-    bar.emplace(*options.progress, row_count);
+    ASSIGN_OR_RETURN(const int64_t total, ExpectedRowCount(client, request));
+    bar.emplace(*options.progress, total);
   }
+  v1::MatrixSummary summary;
   std::string text;
-  std::string resume_token;
-  const absl::StatusOr<v1::MatrixSummary> summary = StreamRows(
-      client, request,
-      [&](const v1::Row& row) -> absl::Status {
-        RETURN_IF_ERROR(writer.Add(row, text));
-        if (text.size() < kExportChunkBytes) return absl::OkStatus();
-        RETURN_IF_ERROR(out.Write(text));
+  std::string resume_token;  // After the last message that was written whole.
+  int64_t row_count = 0;
+  const absl::Status status = client.EvaluateMatrix(
+      request, [&](const v1::EvaluateMatrixResponse& message) {
+        resume_token.clear();
         text.clear();
-        if (bar) bar->Update(row.rank());
+        RETURN_IF_ERROR(writer.Add(message, text));
+        RETURN_IF_ERROR(out(text));
+        resume_token = message.resume_token();
+        summary = message.summary();
+        row_count += RowCountOf(message);
+        if (bar) bar->Update(row_count);
         return absl::OkStatus();
-      },
-      resume_token);
-  bar.reset();
-
-  if (summary.ok()) {
-    writer.Finish(*summary, text);
-    return out.Write(text);
-  }
-  if (!options.offer_resume || resume_token.empty()) return summary.status();
-  RETURN_IF_ERROR(out.Write(text));
-  return {summary.status().code(),
-          absl::StrCat(
-              summary.status().message(),
-              "; for the rest of the rows, add --resume_token=", resume_token)};
+      });
+  if (status.ok()) return summary;
+  if (!options.offer_resume || resume_token.empty()) return status;
+  return absl::Status(
+      status.code(),
+      absl::StrCat(
+          status.message(),
+          "; for the rest of the rows, add --resume_token=", resume_token));
 }
 
 }  // namespace fitmatrix

@@ -4,8 +4,10 @@
 #define FITMATRIX_SERVER_CLI_EXPORT_MATRIX_EXPORT_H_
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "fitmatrix/v1/fit_service.pb.h"
 #include "server/cli/client/client.h"
+#include "server/cli/export/export_file.h"
 #include "server/cli/export/row_writer.h"
 #include "server/cli/terminal/output.h"
 
@@ -19,10 +21,9 @@ struct ExportOptions {
   bool offer_resume = false;
 };
 
-absl::Status ExportMatrix(const Client& client,
-                          const v1::EvaluateMatrixRequest& request,
-                          RowWriter& writer, const Output& out,
-                          const ExportOptions& options);
+absl::StatusOr<v1::MatrixSummary> ExportMatrix(
+    const Client& client, const v1::EvaluateMatrixRequest& request,
+    RowWriter& writer, TextSink out, const ExportOptions& options);
 
 }  // namespace fitmatrix
 

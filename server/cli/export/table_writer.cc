@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "server/cli/export/row_writer.h"
+#include "server/cli/export/summary_notes.h"
 #include "server/cli/report/money.h"
 #include "server/cli/report/wording.h"
 #include "server/cli/terminal/page.h"
@@ -52,14 +53,16 @@ std::vector<TableColumn> MatrixColumns(const RowShape& shape) {
 }
 
 // A fleet's rows give a machine's name and its devices, and others one or the
-// other.
-TableRow MatrixCells(const v1::Row& row, const v1::Buyer& buyer,
-                     const std::string* fleet_devices) {
-  const v1::Evaluation& cell = row.evaluation();
+// other. `cell` is the row's own, or one of its basket's.
+TableRow MatrixCells(const v1::Row& row, const v1::Evaluation& cell,
+                     const v1::Buyer& buyer, const std::string* fleet_devices) {
+  const std::string hardware =
+      row.hardware_name().empty() ? HardwareInWords(cell) : row.hardware_name();
+  const bool is_named = row.members().empty() && !row.model_name().empty();
   return {{absl::StrCat(row.rank()), Ink::kFaint},
           fleet_devices != nullptr ? cell.machine_name() : "",
-          cell.model_id(),
-          fleet_devices != nullptr ? *fleet_devices : HardwareInWords(cell),
+          is_named ? row.model_name() : cell.model_id(),
+          fleet_devices != nullptr ? *fleet_devices : hardware,
           cell.quant(),
           cell.workload(),
           cell.options().runtime(),
@@ -84,17 +87,40 @@ class TableWriter : public RowWriter {
       devices_by_id_[machine.id()] = DevicesInWords(machine);
   }
 
-  absl::Status Add(const v1::Row& row, std::string& text) override {
+  absl::Status Add(const v1::EvaluateMatrixResponse& message,
+                   std::string& text) override {
+    for (const v1::Row& row : message.rows()) AddRow(row);
+    if (message.has_summary()) Finish(message.summary());
+    text += page_.Take();
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Notes {
+    std::string reason;
+    std::string more_models;
+    std::string upgrades;
+  };
+
+  // A basket has a line for each model, with the rank on the first.
+  void AddRow(const v1::Row& row) {
     const auto devices = devices_by_id_.find(row.evaluation().machine_id());
-    held_rows_.push_back(MatrixCells(
-        row, shape_.request.buyer(),
-        devices == devices_by_id_.end() ? nullptr : &devices->second));
+    const auto hold = [&](const v1::Evaluation& cell) {
+      held_rows_.push_back(MatrixCells(
+          row, cell, shape_.request.buyer(),
+          devices == devices_by_id_.end() ? nullptr : &devices->second));
+      held_notes_.emplace_back();
+    };
+    if (row.members().empty()) hold(row.evaluation());
+    for (int i = 0; i < row.members_size(); ++i) {
+      hold(row.members(i));
+      if (i > 0) held_rows_.back().front() = {};
+    }
     const v1::Cost& cost = row.evaluation().cost();
     has_only_rent_ |= cost.rented() && cost.devices() == 0;
-    held_notes_.push_back({MoreModelsInWords(row), UpgradesInWords(row)});
-    if (!started_ && held_rows_.size() < kSizingRowCount) {
-      return absl::OkStatus();
-    }
+    held_notes_.back() = {row.reason(), MoreModelsInWords(row),
+                          UpgradesInWords(row)};
+    if (!started_ && held_rows_.size() < kSizingRowCount) return;
     if (!started_) {
       // A later row may have what the first ones lack, and a longer rank.
       for (TableColumn& column : columns_) {
@@ -104,31 +130,24 @@ class TableWriter : public RowWriter {
       if (!shape_.of_fleet) columns_[kFirstAxisColumn].width = 0;
     }
     Release();
-    text += page_.Take();
-    return absl::OkStatus();
   }
 
-  void Finish(const v1::MatrixSummary& summary, std::string& text) override {
+  void Finish(const v1::MatrixSummary& summary) {
     if (!held_rows_.empty()) {
       LiftSharedCells();
       Release();
     }
     if (started_) page_.Line();
     page_.Paragraph({Footer(summary), Ink::kFaint});
+    for (const std::string& note : SummaryNotes(shape_.request, summary))
+      page_.Paragraph(note);
     if (has_only_rent_ && RanksOnPrice(shape_.request) &&
         !shape_.request.buyer().hourly()) {
       page_.Paragraph(
           {"Rents were not ranked; --hourly ranks them.", Ink::kFaint});
     }
     page_.EndTable();
-    text += page_.Take();
   }
-
- private:
-  struct Notes {
-    std::string more_models;
-    std::string upgrades;
-  };
 
   void LiftSharedCells() {
     if (held_rows_.size() < 2) return;
@@ -157,6 +176,8 @@ class TableWriter : public RowWriter {
     for (size_t i = 0; i < held_rows_.size(); ++i) {
       page_.AddRow(columns_, held_rows_[i]);
       const Notes& notes = held_notes_[i];
+      if (!notes.reason.empty())
+        page_.Labelled("", indent, {notes.reason, Ink::kFaint});
       if (!notes.more_models.empty()) {
         page_.Labelled("", indent,
                        {"Also runs: " + notes.more_models, Ink::kFaint});
@@ -172,6 +193,14 @@ class TableWriter : public RowWriter {
 
   std::string Footer(const v1::MatrixSummary& summary) const {
     const std::string cells = PluralText(summary.cell_count(), "cell");
+    if (const int64_t offset = shape_.request.offset(); offset > 0) {
+      return summary.row_count() == 0
+                 ? absl::StrCat("No rows after the first ", CountText(offset),
+                                " from ", cells, "; try a lower --offset.")
+                 : absl::StrCat("Rows ", CountText(offset + 1), " to ",
+                                CountText(offset + summary.row_count()),
+                                " from ", cells, ".");
+    }
     if (summary.row_count() == 0) {
       const bool needs_prices = shape_.request.pareto_only() ||
                                 shape_.request.filter().max_price_usd() > 0;

@@ -1,0 +1,115 @@
+#include "server/cli/export/export_file.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <initializer_list>
+#include <string>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "catalog/base/status.h"
+#include "server/cli/export/gzip_writer.h"
+#include "server/cli/terminal/whole_file.h"
+
+namespace fitmatrix {
+namespace {
+
+constexpr absl::string_view kGzipEnding = ".gz";
+
+// In lower case, with its dot, and from before any .gz. The ".1-8b" of a
+// model's name is none.
+std::string EndingOf(const std::string& path) {
+  const std::string lower = absl::AsciiStrToLower(path);
+  const std::string ending =
+      std::filesystem::path(std::string(absl::StripSuffix(lower, kGzipEnding)))
+          .extension();
+  const bool is_word =
+      ending.size() > 1 &&
+      std::all_of(ending.begin() + 1, ending.end(), absl::ascii_isalnum) &&
+      (absl::ascii_isalpha(ending[1]) || ending == ".7z");
+  return is_word ? ending : "";
+}
+
+bool IsAmong(absl::string_view ending,
+             std::initializer_list<absl::string_view> endings) {
+  return absl::c_linear_search(endings, ending);
+}
+
+absl::string_view FormatOfEnding(absl::string_view ending) {
+  if (ending == ".csv") return "csv";
+  if (IsAmong(ending, {".jsonl", ".ndjson", ".json"})) return "jsonl";
+  return IsAmong(ending, {".txt", ".text", ".log", ".out"}) ? "table" : "";
+}
+
+// What to do in place of a file that no text could be taken for, or "".
+absl::string_view RemedyForEnding(absl::string_view ending) {
+  if (IsAmong(ending,
+              {".parquet", ".pq", ".parq", ".arrow", ".feather", ".ipc", ".orc",
+               ".avro", ".pkl", ".pickle", ".npy", ".npz", ".h5", ".hdf5"})) {
+    return "the Python client in clients/python gives Parquet, Arrow and "
+           "pandas, or write .csv or .csv.gz";
+  }
+  if (IsAmong(ending, {".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".numbers"}))
+    return "write .csv, which a spreadsheet opens";
+  if (IsAmong(ending, {".db", ".sqlite", ".sqlite3", ".duckdb"}))
+    return "write .csv, and import that";
+  if (IsAmong(ending, {".zst", ".zstd", ".bz2", ".xz", ".lz4", ".lzma", ".br",
+                       ".zip", ".7z", ".tar", ".tgz", ".gzip", ".gz"})) {
+    return "write .csv.gz or .jsonl.gz, or pipe --format=csv to the compressor";
+  }
+  return IsAmong(ending, {".pdf", ".docx"}) ? "write .csv or .txt" : "";
+}
+
+}  // namespace
+
+void ExportFile::Declare(Flags& flags, absl::string_view usual) {
+  flags.AddChoice(
+      "--format", formats_,
+      absl::StrCat("Default: the ending of --output, or else ", usual, "."),
+      &format_);
+  flags.Add("--output", "FILE",
+            "Write them here, whole or not at all. A name that ends in .gz is "
+            "compressed.",
+            &path_);
+}
+
+absl::StatusOr<std::string> ExportFile::ChooseFormat(
+    absl::string_view usual) const {
+  const std::string ending = EndingOf(path_);
+  if (const absl::string_view remedy = RemedyForEnding(ending);
+      !remedy.empty()) {
+    return BadField("--output",
+                    absl::StrCat("cannot write ", ending, " files; ", remedy));
+  }
+  if (!format_.empty()) return format_;
+  const absl::string_view named = FormatOfEnding(ending);
+  if (absl::c_linear_search(formats_, named)) return std::string(named);
+  if (ending.empty() && !absl::EndsWithIgnoreCase(path_, kGzipEnding))
+    return std::string(usual);
+  return BadField(
+      "--output",
+      absl::StrCat(ending.empty() ? kGzipEnding : ending,
+                   " names no format that can be written; use .csv or .jsonl, "
+                   "with or without .gz, or give --format=",
+                   absl::StrJoin(formats_, "|")));
+}
+
+absl::Status ExportFile::Write(
+    const Console& console,
+    absl::FunctionRef<absl::Status(const Output&, TextSink)> fill) const {
+  const auto write = [&](const Output& out) {
+    if (!absl::EndsWithIgnoreCase(path_, kGzipEnding))
+      return fill(out, [&](absl::string_view text) { return out.Write(text); });
+    GzipWriter gzip(out);
+    RETURN_IF_ERROR(
+        fill(out, [&](absl::string_view text) { return gzip.Write(text); }));
+    return gzip.Finish();
+  };
+  return path_.empty() ? write(console.out) : WriteWholeFile(path_, write);
+}
+
+}  // namespace fitmatrix
