@@ -36,14 +36,13 @@ class QuantSearch {
     bool any_usable = false;
   };
 
-  QuantSearch(const Estimator& estimator, const Cell& cell, Quants among)
+  QuantSearch(const Estimator& estimator, const Cell& cell)
       : estimator_(estimator),
         asked_(cell),
         trial_(cell),
-        among_(among),
         trials_(estimator.catalog().contents().quants_size()) {}
 
-  Result BestUnder(QuantConditions conditions) {
+  Result BestUnder(QuantConditions conditions, Quants among) {
     const v1::CatalogFile& catalog = estimator_.catalog().contents();
     Result result;
     for (int quant = 0; quant < catalog.quants_size(); ++quant) {
@@ -51,7 +50,7 @@ class QuantSearch {
       trial_.file_gib = quant == asked_.quant ? asked_.file_gib : 0;
       if (estimator_.PlainlyFails(trial_) ||
           (conditions.published && !HasFile(nullptr)) ||
-          (among_ == Quants::kSound && HurtsQuality(catalog, trial_)) ||
+          (among == Quants::kSound && HurtsQuality(catalog, trial_)) ||
           (result.any_usable && ScoreCeiling(estimator_.catalog(), trial_) <=
                                     result.best->figures.score)) {
         continue;
@@ -68,6 +67,20 @@ class QuantSearch {
         result.best = {quant, figures};
     }
     return result;
+  }
+
+  // Speed past the workload's target is not worth plainly worse answers.
+  QuantPick PreferSound(const QuantPick& best, QuantConditions conditions) {
+    const v1::CatalogFile& catalog = estimator_.catalog().contents();
+    trial_.quant = best.quant;
+    if (!HurtsQuality(catalog, trial_)) return best;
+    const std::optional<QuantPick> sound =
+        BestUnder(conditions, Quants::kSound).best;
+    return sound && sound->figures.decode_tokens_per_second >=
+                        catalog.workloads(trial_.workload)
+                            .target_tokens_per_second()
+               ? *sound
+               : best;
   }
 
  private:
@@ -94,7 +107,6 @@ class QuantSearch {
   const Estimator& estimator_;
   const Cell& asked_;
   Cell trial_;
-  Quants among_;
   std::vector<std::optional<Trial>> trials_;  // By quant.
 };
 
@@ -131,11 +143,11 @@ bool IsOffered(const Cell& cell) {
 
 std::optional<QuantPick> BestRunningQuant(const Estimator& estimator,
                                           const Cell& cell, Quants among) {
-  QuantSearch search(estimator, cell, among);
+  QuantSearch search(estimator, cell);
   std::optional<QuantPick> too_slow;
   for (const QuantConditions conditions : kQuantConditions) {
-    const QuantSearch::Result result = search.BestUnder(conditions);
-    if (result.any_usable) return result.best;
+    const QuantSearch::Result result = search.BestUnder(conditions, among);
+    if (result.any_usable) return search.PreferSound(*result.best, conditions);
     if (!too_slow) too_slow = result.best;
   }
   return too_slow;

@@ -25,7 +25,8 @@ enum class Quants : uint8_t { kAll, kSound };
 // Returns the quant with the best score, the first on a tie, among those that
 // can be acted on: a file is published, and no unstated host is needed. Where
 // none of those is fast enough to use and another is, it gives up the second
-// condition, or else the first, or else both.
+// condition, or else the first, or else both. A quant that hurts quality gives
+// way to the best sound one, if that meets the target for decode.
 //
 // The cell's own quant is judged by the user's file of it, if there is one.
 std::optional<QuantPick> BestRunningQuant(const Estimator& estimator,

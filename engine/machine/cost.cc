@@ -44,13 +44,6 @@ double HostPriceUsd(const v1::HostClass& host, double memory_gib) {
           host.memory_usd_per_gib());
 }
 
-double CostOfMoreCards(const MachineCost& cost, const Machine& machine,
-                       int32_t owned_count, int32_t device_count) {
-  const int32_t usual = machine.largest->node_rule->devices_to_buy();
-  return (cost.devices.amount / device_count * (device_count - owned_count)) +
-         (owned_count <= usual && device_count > usual ? cost.host : 0);
-}
-
 PriceList::PriceList(const v1::CatalogFile& catalog)
     : market_(catalog.market()) {
   for (const double gib : market_.host_memory_sizes_gib()) {
@@ -163,6 +156,17 @@ HostQuote PriceList::CheapestHost(const Machine& machine, int32_t device_count,
       cheapest = {.host_class = &host, .usd = usd};
   }
   return cheapest;
+}
+
+double PriceList::CostOfMoreCards(const MachineCost& cost,
+                                  const Machine& machine, int32_t owned_count,
+                                  int32_t device_count) const {
+  const v1::HostClass* owned =
+      CheapestHost(machine, owned_count, 0, 0).host_class;
+  return (cost.devices.amount / device_count * (device_count - owned_count)) +
+         (owned != nullptr && owned->max_device_count() < device_count
+              ? cost.host
+              : 0);
 }
 
 MachineCost PriceList::CostOf(const Machine& machine, int32_t device_count,

@@ -62,12 +62,6 @@ struct HostQuote {
 // The price of one computer of class `host`, with `memory_gib`.
 double HostPriceUsd(const v1::HostClass& host, double memory_gib);
 
-// What it takes to go from `owned_count` of the machine's like cards to the
-// `device_count` that `cost` is for: the cards, and a larger computer if the
-// usual one does not hold so many.
-double CostOfMoreCards(const MachineCost& cost, const Machine& machine,
-                       int32_t owned_count, int32_t device_count);
-
 // Immutable. A buyer's currency must be in upper case, and not empty.
 class PriceList {
  public:
@@ -91,6 +85,12 @@ class PriceList {
                       const v1::Buyer& buyer) const;
   MachineCost CostOf(const Machine& machine, int32_t device_count,
                      const v1::Buyer& buyer, HostDemand demand) const;
+
+  // What it takes to go from `owned_count` of the machine's like cards to the
+  // `device_count` that `cost` is for: the cards, and a larger computer if the
+  // cheapest for those owned does not hold so many.
+  double CostOfMoreCards(const MachineCost& cost, const Machine& machine,
+                         int32_t owned_count, int32_t device_count) const;
 
   // The cheapest that hold the devices, and each have this memory.
   HostQuote CheapestHost(const Machine& machine, int32_t device_count,

@@ -1,4 +1,5 @@
 #include <string>
+#include <utility>
 
 #include "engine/advice/evaluated_cell.h"
 #include "tests/advice/reports.h"
@@ -34,6 +35,8 @@ TEST(ImprovementsTest, EachImprovesAndCanBeAskedFor) {
       const v1::Evaluation& after = improvement.evaluation();
       EXPECT_TRUE(Runs(after.fit()));
       EXPECT_TRUE(after.fit() < before.fit() ||
+                  after.verdict() < before.verdict() ||
+                  after.speed().ttft_ms() < before.speed().ttft_ms() / 1.19 ||
                   after.score() > before.score() ||
                   DecodeOf(after) > 1.05 * DecodeOf(before));
       EXPECT_THAT(improvement.changed_fields(), Not(IsEmpty()));
@@ -62,7 +65,7 @@ TEST(ImprovementsTest, ANearMissGetsTheMildestCacheFirst) {
   EXPECT_EQ(first.evaluation().options().kv_cache_type(), "q8_0");
   EXPECT_THAT(first.changed_fields(), ElementsAre("options.kv_cache_type"));
   EXPECT_THAT(CodesOf(report.improvements()), Contains("less_context"));
-  EXPECT_EQ(CodesOf(report.improvements()).back(), "more_devices");
+  EXPECT_THAT(CodesOf(report.improvements()), Not(Contains("more_devices")));
 }
 
 TEST(ImprovementsTest, OffloadsExpertsWhereTheRuntimeStoodInTheWay) {
@@ -117,14 +120,55 @@ TEST(ImprovementsTest, MendsWhatCannotRun) {
                 .options()
                 .context_tokens(),
             131072);
-  // 132 GiB of weights, 23 of them on the card.
-  EXPECT_EQ(ImprovementFor(R"(model: "qwen3-235b-a22b" quant: "Q4_K_M"
-                              hardware: "rtx-4090-24gb")",
-                           "more_host_memory")
+}
+
+TEST(ImprovementsTest, HostMemoryHasItsPrice) {
+  // 59 GiB of weights, 20 of them on the card, need 48 GiB in place of 32.
+  const v1::Improvement added = ImprovementFor(
+      "model: 'gpt-oss-120b' hardware: '4090 + 32GB RAM'", "more_host_memory");
+  EXPECT_TRUE(added.purchase());
+  EXPECT_NEAR(added.cost(), 16 * 19.73, 0.01);
+  // A desktop's memory is too slow for 22 billion active weights.
+  const v1::Improvement moved = ImprovementFor(
+      "model: 'qwen3-235b-a22b' hardware: '4090' workload: 'chat'",
+      "more_host_memory");
+  EXPECT_EQ(moved.evaluation().options().host_bandwidth_gb_per_second(), 204.8);
+  EXPECT_EQ(moved.evaluation().verdict(), v1::VERDICT_OFFLOAD);
+  EXPECT_EQ(moved.cost(), 2499);
+}
+
+TEST(ImprovementsTest, FreeGainsAreFound) {
+  ImprovementFor("model: 'gpt-oss-120b' hardware: '4090'",
+                 "larger_micro_batch");
+  EXPECT_EQ(ImprovementFor("model: 'llama3.3:70b' hardware: 'RTX A6000'",
+                           "speculation")
                 .evaluation()
                 .options()
-                .host_memory_gib(),
-            128);
+                .speculation()
+                .draft_model(),
+            "llama-3.2-1b-instruct");
+  EXPECT_EQ(
+      ImprovementFor("model: 'qwen3.6-35b-a3b' hardware: 'm4-pro-20c-48gb'",
+                     "faster_quant")
+          .evaluation()
+          .quant(),
+      "MLX-4bit");
+}
+
+TEST(NextStepTest, GoesFromWhatIsFreeToWhatIsBought) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"model: 'llama3.1:8b' hardware: '4090'", "start"},
+      {"model: 'llama3.1:8b' hardware: '4090' quant: 'MLX-4bit'",
+       "other_quant"},
+      {"model: 'qwen3-32b' hardware: '4090' options { concurrency: 8 }",
+       "less_context"},
+      {"model: 'gpt-oss-120b' hardware: '4090 + 32GB RAM'", "more_host_memory"},
+      {"model: 'llama3.3:70b' hardware: 'rtx-3060-12gb'", "upgrade"},
+      {"model: 'llama3.3:70b' hardware: 'rtx-3060-12gb' buyer { max_cost: 100 "
+       "}",
+       "other_model"}};
+  for (const auto& [request, code] : cases)
+    EXPECT_EQ(ReportOn(request).next_step().code(), code) << request;
 }
 
 TEST(ImprovementsTest, AGoodSetupNeedsNone) {

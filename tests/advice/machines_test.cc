@@ -221,7 +221,9 @@ TEST(MachineAdviceTest, NoOutdatedPriceStandsBesideACurrentOne) {
       150, [&](const v1::EvaluateRequest&, const v1::EvaluateResponse& report) {
         const auto outdated = std::ranges::count_if(
             report.upgrades(), [](const v1::Upgrade& upgrade) {
-              return std::ranges::count(upgrade.evaluation().caveats(),
+              // A mixed pair's caveat may be for the card that is owned.
+              return upgrade.kind() != v1::UPGRADE_KIND_MIXED_PAIR &&
+                     std::ranges::count(upgrade.evaluation().caveats(),
                                         v1::CAVEAT_PRICE_OUTDATED) > 0;
             });
         EXPECT_TRUE(outdated == 0 || outdated == report.upgrades_size());

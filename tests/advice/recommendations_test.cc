@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
@@ -41,7 +42,10 @@ std::vector<v1::Evaluation> NaiveMoreModels(v1::EvaluateRequest request,
   for (const v1::Model& model : AdviceCatalog().models()) {
     request.set_model(model.id());
     const v1::Evaluation best = EvaluationOf(request);
-    if (DecodeOf(best) >= usable) {
+    const bool needs_larger_host = !request.options().has_host_memory_gib() &&
+                                   best.fit() == v1::FIT_OFFLOAD &&
+                                   best.memory().host_needed_gib() > 24;
+    if (DecodeOf(best) >= usable && !needs_larger_host) {
       ranked.emplace(-best.score(), std::pair(&model, best));
     }
   }
@@ -85,7 +89,11 @@ void ExpectRealUpgrade(const v1::EvaluateResponse& report,
   EXPECT_NE(tier_of(after), v1::QUALITY_TIER_LOW);
   EXPECT_THAT(upgrade.reasons(), Not(IsEmpty()));
   EXPECT_GT(upgrade.cost_usd(), 0);
-  EXPECT_LE(upgrade.cost_usd(), after.price_usd());
+  EXPECT_GE(upgrade.total_cost(), upgrade.cost());
+  if (upgrade.kind() != v1::UPGRADE_KIND_MIXED_PAIR) {
+    EXPECT_LE(upgrade.cost_usd(),
+              std::max(after.price_usd(), after.cost().total()));
+  }
   if (tier_of(before) == v1::QUALITY_TIER_LOW) {
     EXPECT_TRUE(after.score() > before.score() ||
                 DecodeOf(after) >= 1.199 * DecodeOf(before));
@@ -93,7 +101,7 @@ void ExpectRealUpgrade(const v1::EvaluateResponse& report,
     EXPECT_LT(after.fit(), before.fit());
     EXPECT_GT(upgrade.memory_difference_gib(), 0);
     EXPECT_GE(upgrade.decode_ratio(),
-              upgrade.kind() == v1::UPGRADE_KIND_SECOND_CARD ? 0.9 : 1);
+              upgrade.kind() >= v1::UPGRADE_KIND_SECOND_CARD ? 0.9 : 1);
   }
 }
 
@@ -109,10 +117,19 @@ void ExpectUpgradeIsOfItsKind(const v1::EvaluateResponse& report,
       break;
     case v1::UPGRADE_KIND_SECOND_CARD:
       EXPECT_EQ(device.id(), report.hardware().id());
-      EXPECT_EQ(upgrade.cost_usd(), device.price_usd());
+      EXPECT_GE(upgrade.cost_usd(), device.price_usd() - 0.01);
       EXPECT_EQ(upgrade.evaluation().options().device_count(),
                 report.evaluation().options().device_count() + 1);
       break;
+    case v1::UPGRADE_KIND_MIXED_PAIR: {
+      const auto& pair = upgrade.evaluation().devices();
+      ASSERT_EQ(pair.size(), 2);
+      EXPECT_EQ(pair[1].hardware_id(), report.hardware().id());
+      const auto& devices = AdviceCatalog().hardware();
+      EXPECT_EQ(upgrade.cost_usd(),
+                devices[IndexOfId(devices, pair[0].hardware_id())].price_usd());
+      break;
+    }
     default:
       EXPECT_EQ(upgrade.kind(), v1::UPGRADE_KIND_BEST_VALUE);
   }
@@ -139,7 +156,7 @@ TEST(UpgradesTest, EachMeetsItsRule) {
     }
     kinds_seen.insert(kinds.begin(), kinds.end());
   });
-  EXPECT_EQ(kinds_seen.size(), 4);
+  EXPECT_EQ(kinds_seen.size(), 5);
 }
 
 TEST(UpgradesTest, SaysWhenNothingIsWorthBuying) {
@@ -166,6 +183,18 @@ TEST(UpgradesTest, ASecondCardIsOfferedWhereItMakesTheModelFit) {
   EXPECT_EQ(report.upgrades().rbegin()->kind(), v1::UPGRADE_KIND_SECOND_CARD);
   EXPECT_THAT(CodesOf(report.upgrade_notes()), Contains("bare_card"));
   EXPECT_THAT(CodesOf(report.upgrade_notes()), Contains("used_price"));
+}
+
+TEST(UpgradesTest, ACardOfAnotherTypeGoesBesideThePresentOne) {
+  // 30 GiB are too much for 24, or for 12 and 16, and fit in 12 and 24.
+  const v1::EvaluateResponse report =
+      ReportOn(R"(model: "qwen3-32b" hardware: "rtx-3060-12gb" quant: "Q6_K")");
+  ASSERT_THAT(report.upgrades(), Not(IsEmpty()));
+  const v1::Upgrade& pair = *report.upgrades().rbegin();
+  EXPECT_EQ(pair.kind(), v1::UPGRADE_KIND_MIXED_PAIR);
+  EXPECT_EQ(pair.memory_difference_gib(), 24);
+  EXPECT_THAT(report.next_step().message(),
+              ::testing::StartsWith("Keep your card"));
 }
 
 TEST(UpgradesTest, OtherVendorsAreJudgedAtAQuantOfTheSameWidth) {

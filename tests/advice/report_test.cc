@@ -1,5 +1,8 @@
+#include <algorithm>
 #include <string>
+#include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "catalog/index_of_id.h"
 #include "catalog/load.h"
@@ -34,7 +37,9 @@ void ExpectTablesAgree(const v1::EvaluateRequest& request,
   for (int i = 0; i < report.quants_size(); ++i) {
     const v1::Evaluation& row = report.quants(i);
     EXPECT_EQ(report.quant_details(i).quant(), row.quant());
-    EXPECT_LE(row.score(), recommended.score());
+    if (row.published_file_known() && row.verdict() <= v1::VERDICT_TIGHT) {
+      EXPECT_LE(row.score(), recommended.score());
+    }
     if (row.quant() != own.quant() && row.quant() != recommended.quant()) {
       EXPECT_NE(row.fit(), v1::FIT_UNSUPPORTED);
     }
@@ -78,8 +83,21 @@ TEST(ReportTest, AgreesWithItself) {
     const v1::Evaluation& own = report.evaluation();
     if (Runs(own.fit())) {
       EXPECT_THAT(report.summary(), HasSubstr(RateText(DecodeOf(own))));
-      EXPECT_THAT(report.summary(),
-                  HasSubstr(GibText(own.memory().required_gib())));
+      const double optional_gib =
+          own.fit() == v1::FIT_TIGHT ? own.memory().headroom_gib() : 0;
+      EXPECT_THAT(
+          report.summary(),
+          HasSubstr(GibText(own.memory().required_gib() - optional_gib)));
+      const v1::Options& options = own.options();
+      if (options.concurrency() > 1) {
+        EXPECT_THAT(report.summary(),
+                    HasSubstr(PluralText(options.concurrency(), "user")));
+      }
+      if (options.cached_tokens() > 0) {
+        EXPECT_THAT(
+            report.summary(),
+            HasSubstr(CountText(options.cached_tokens()) + " that are cached"));
+      }
     }
     EXPECT_THAT(report.limits(), Not(IsEmpty()));
     EXPECT_GE(report.assumptions_size(), own.caveats_size());
@@ -106,6 +124,7 @@ TEST(ReportTest, TheQuantTableHasAtMostThreeMinorQuants) {
 
 TEST(ReportTest, EveryCodeIsDocumentedAndEverySentenceWhole) {
   const std::string manual = FileContents(SourcePath("docs/report.md")) +
+                             FileContents(SourcePath("docs/advice.md")) +
                              FileContents(SourcePath("docs/commands.md"));
   const auto check = [&](const std::string& code, const std::string& text) {
     EXPECT_THAT(manual, HasSubstr(absl::StrCat("`", code, "`")));
@@ -119,6 +138,8 @@ TEST(ReportTest, EveryCodeIsDocumentedAndEverySentenceWhole) {
     check(report.verdict().code(), report.summary());
     check_all(report.assumptions());
     check_all(report.limits());
+    check_all(report.more_model_notes());
+    check(report.next_step().code(), report.next_step().message());
     check_all(report.improvements());
     check_all(report.command_notes());
     check_all(report.upgrade_notes());
@@ -209,6 +230,75 @@ TEST(ReportTest, AUsersFileSizeStaysWithItsQuant) {
                 1e-3);
   }
   EXPECT_THAT(CodesOf(own.command_notes()), Contains("own_file"));
+}
+
+TEST(ReportTest, AnImpossibleFileSizeIsRefused) {
+  // 8.03 billion weights at 4.9 bits are 4.6 GiB.
+  for (const auto& [gib, possible] :
+       {std::pair(0.001, false), std::pair(2.2, false), std::pair(2.4, true),
+        std::pair(9.0, true), std::pair(4920.0, false)}) {
+    const absl::Status status =
+        AdviceEngine()
+            .Evaluate(ParseText<v1::EvaluateRequest>(
+                absl::StrCat("model: 'llama3.1:8b' hardware: '4090' quant: "
+                             "'Q4_K_M' file_gib: ",
+                             gib)))
+            .status();
+    EXPECT_EQ(status.ok(), possible) << gib;
+    EXPECT_EQ(absl::StartsWith(status.message(), "file_gib: "), !possible);
+  }
+}
+
+TEST(ReportTest, ALayerSplitIsComparedWithOneDevice) {
+  const std::string request =
+      "model: 'llama3.1:8b' hardware: '4090' quant: 'Q4_K_M' ";
+  const v1::EvaluateResponse four =
+      ReportOn(request + "options { device_count: 4 }");
+  const auto split =
+      std::ranges::find(four.limits(), "layer_split", &v1::Finding::code);
+  ASSERT_NE(split, four.limits().end());
+  EXPECT_THAT(
+      split->message(),
+      HasSubstr(absl::StrCat(
+          RateText(four.evaluation().speed().prefill_tokens_per_second()),
+          " against ",
+          RateText(ReportOn(request)
+                       .evaluation()
+                       .speed()
+                       .prefill_tokens_per_second()))));
+}
+
+// With its headroom, wherever it was told to be.
+bool FitsComfortably(const v1::Evaluation& cell) {
+  if (cell.fit() != v1::FIT_OFFLOAD) return cell.fit() == v1::FIT_RUNS_WELL;
+  return cell.memory().required_gib() - cell.memory().offloaded_gib() <=
+         cell.memory().available_gib();
+}
+
+TEST(ReportTest, CapacityRespectsAGivenPlacement) {
+  int offloaded_count = 0;
+  for (const char* hardware : {"rtx-3060-12gb", "2x RTX 3090", "b200-180gb"}) {
+    for (const char* placed :
+         {"model: 'qwen3-32b' options { gpu_layers: 10 }",
+          "model: 'qwen3-32b' options { gpu_layers: 999 }",
+          "model: 'qwen3-30b-a3b' options { cpu_moe_layers: 40 }"}) {
+      const auto request = ParseText<v1::EvaluateRequest>(
+          absl::StrCat(placed, " quant: 'Q4_K_M' hardware: '", hardware, "'"));
+      SCOPED_TRACE(request.ShortDebugString());
+      const v1::Evaluation cell = EvaluationOf(request);
+      if (cell.max_concurrency() == 0) continue;
+      offloaded_count += cell.fit() == v1::FIT_OFFLOAD;
+      v1::EvaluateRequest longest = request;
+      longest.mutable_options()->set_context_tokens(cell.safe_context_tokens());
+      EXPECT_TRUE(FitsComfortably(EvaluationOf(longest)));
+      v1::EvaluateRequest most = request;
+      most.mutable_options()->set_concurrency(cell.max_concurrency());
+      EXPECT_TRUE(FitsComfortably(EvaluationOf(most)));
+      most.mutable_options()->set_concurrency(cell.max_concurrency() + 2);
+      EXPECT_FALSE(FitsComfortably(EvaluationOf(most)));
+    }
+  }
+  EXPECT_EQ(offloaded_count, 6);
 }
 
 TEST(RuleOfThumbTest, DenseModelFollowsTheArithmetic) {

@@ -24,20 +24,29 @@ constexpr int32_t kLeastUsefulContextTokens = 4096;
 constexpr int32_t kContextStepTokens = 1024;
 
 // The present quant may have been forced by the load that is now to shrink. So
-// these are the present setup at the quants worth trying, the best first: its
-// own if that is sound, the best sound one for `lightest`, and then its own.
-std::vector<Cell> QuantsToLighten(const Proposer& proposer,
+// these are the setups worth trying, the best first: the present one if its
+// quant is sound; the best sound quant for `lightest`, without and then with
+// the mildest smaller cache; and the present one.
+std::vector<Cell> SetupsToLighten(const Proposer& proposer,
                                   const Cell& lightest) {
   const Cell& own = proposer.placed;
+  if (IsGood(proposer.current.verdict())) return {own};
   const bool hurts = HurtsQuality(proposer.current.catalog(), own);
-  std::vector<Cell> cells = {own};
-  if (!hurts && IsGood(proposer.current.verdict())) return cells;
-  if (const std::optional<QuantPick> pick = BestRunningQuant(
-          proposer.current.estimator, lightest, Quants::kSound);
-      pick && pick->quant != own.quant) {
-    cells.insert(hurts ? cells.begin() : cells.end(),
-                 WithQuant(own, pick->quant));
+  std::vector<Cell> cells;
+  if (!hurts) cells.push_back(own);
+  const auto add_best_for = [&](const Cell& light) {
+    const std::optional<QuantPick> pick =
+        BestRunningQuant(proposer.current.estimator, light, Quants::kSound);
+    if (!pick) return false;
+    cells.push_back(WithQuant(own, pick->quant));
+    cells.back().cache_type = light.cache_type;
+    return true;
+  };
+  add_best_for(lightest);
+  for (const Cell& light : proposer.WithSmallerCaches(lightest)) {
+    if (add_best_for(light)) break;
   }
+  if (hurts) cells.push_back(own);
   return cells;
 }
 
@@ -45,8 +54,8 @@ std::vector<Cell> QuantsToLighten(const Proposer& proposer,
 bool AddIfUsable(Proposer& proposer, const char* code, const Cell& cell,
                  absl::string_view action) {
   return IsUsable(proposer.VerdictAt(cell, proposer.Estimate(cell))) &&
-         proposer.AddIfBetter(
-             code, cell, absl::StrCat(action, proposer.AndQuantText(cell)));
+         proposer.AddIfBetter(code, cell,
+                              absl::StrCat(action, proposer.AndUseText(cell)));
 }
 
 void TryBetterQuant(Proposer& proposer) {
@@ -77,7 +86,7 @@ void TryLessContext(Proposer& proposer) {
     return;
   }
   if (current.options().context_tokens() <= kLeastUsefulContextTokens) return;
-  for (const Cell& cell : QuantsToLighten(
+  for (const Cell& cell : SetupsToLighten(
            proposer, WithContext(proposer.placed, kLeastUsefulContextTokens))) {
     const int32_t tokens = proposer.Evaluate(cell).safe_context_tokens() /
                            kContextStepTokens * kContextStepTokens;
@@ -98,7 +107,7 @@ void TryFewerUsers(Proposer& proposer) {
     return cell;
   };
   for (const Cell& cell :
-       QuantsToLighten(proposer, for_users(proposer.placed, 1))) {
+       SetupsToLighten(proposer, for_users(proposer.placed, 1))) {
     // The most that are served as well as one is, speed aside.
     const v1::Fit fit = proposer.Estimate(for_users(cell, 1)).fit;
     const auto counts = std::views::iota(1, asked_count);

@@ -19,12 +19,20 @@ Improvements FindFreeImprovements(const EvaluatedCell& current);
 void AddConcessions(const EvaluatedCell& current, Improvements* out);
 
 // Appends those that add host memory or devices to the present machine. Each
-// ends at a usable speed, and no more devices are proposed where one of
-// `upgrades` is cheaper and faster.
+// ends at a usable speed, and none is proposed where one of
+// `upgrades` is cheaper and faster, or one already in `out` does as well.
 void AddPurchases(
     const EvaluatedCell& current,
     const google::protobuf::RepeatedPtrField<v1::Upgrade>& upgrades,
     Improvements* out);
+
+// Whether `after` has less context or fewer users than were asked for.
+inline bool ServesLess(const EvaluatedCell& current,
+                       const v1::Evaluation& after) {
+  return after.options().context_tokens() <
+             current.options().context_tokens() ||
+         after.options().concurrency() < current.options().concurrency();
+}
 
 }  // namespace fitmatrix
 

@@ -1,13 +1,17 @@
 #include "engine/advice/improvements/proposer.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "catalog/base/format.h"
 #include "engine/advice/cell_changes.h"
+#include "engine/advice/typical_host.h"
 #include "engine/answer/verdict.h"
 #include "engine/request/options.h"
 
@@ -16,21 +20,24 @@ namespace {
 
 constexpr float kNoticeableSpeedup = 1.1F;
 
-// Compares the speeds that change, and the scores.
+// The score, and the present figures to compare with.
 std::string ComparisonText(const EvaluatedCell& current,
                            const v1::Evaluation& after) {
-  if (!current.runs())
-    return absl::StrCat(". It scores ", static_cast<int>(after.score()), ".");
+  const int score = static_cast<int>(after.score());
+  if (!current.runs()) return absl::StrCat(". It scores ", score, ".");
   const double ttft_ms = current.speed().ttft_ms();
-  const double ttft_ratio = ttft_ms / after.speed().ttft_ms();
-  const double gain = current.market().upgrade_gain();
+  const double ratio = ttft_ms / after.speed().ttft_ms();
+  const bool ttft_changes =
+      std::max(ratio, 1 / ratio) >= current.market().upgrade_gain();
   return absl::StrCat(
-      " (now ", RateText(current.speed().decode_tokens_per_second()), "). It ",
-      ttft_ratio >= gain || ttft_ratio * gain <= 1
+      ". It ",
+      ttft_changes
           ? absl::StrCat("starts after ", DurationText(after.speed().ttft_ms()),
-                         " (now ", DurationText(ttft_ms), ") and ")
+                         " and ")
           : "",
-      "scores ", static_cast<int>(after.score()), " (now ",
+      "scores ", score,
+      " (now: ", RateText(current.speed().decode_tokens_per_second()), ", ",
+      ttft_changes ? DurationText(ttft_ms) + ", " : "",
       static_cast<int>(current.evaluation.score()), ").");
 }
 
@@ -58,6 +65,10 @@ bool Proposer::Improves(const Cell& cell, const Figures& after) const {
   const v1::Verdict to = VerdictAt(cell, after);
   if (!Runs(after.fit) || (IsUsable(from) && !IsUsable(to))) return false;
   const float speed = after.decode_tokens_per_second;
+  // A better fit is no comfort to what stays too slow.
+  if (!IsUsable(to))
+    return speed >=
+           current.market().upgrade_gain() * before.decode_tokens_per_second;
   return (IsGood(to) && !IsGood(from)) ||
          after.score >= before.score + kNoticeableScoreGain ||
          speed >= kNoticeableSpeedup * before.decode_tokens_per_second ||
@@ -104,10 +115,38 @@ bool Proposer::AddIfBetter(const char* code, const Cell& cell,
   return true;
 }
 
-std::string Proposer::AndQuantText(const Cell& cell) const {
-  return cell.quant == current.cell.quant
-             ? ""
-             : " and use " + current.catalog().quants(cell.quant).id();
+bool Proposer::OutgrowsHost(const Cell& cell, const Figures& after) const {
+  return NeedsUnstatedHost(current.catalog(), cell, after) &&
+         !NeedsUnstatedHost(current.catalog(), current.cell, before);
+}
+
+std::string Proposer::AndUseText(const Cell& cell) const {
+  std::vector<std::string> others;
+  if (cell.quant != current.cell.quant)
+    others.push_back(current.catalog().quants(cell.quant).id());
+  if (cell.cache_type != current.cell.cache_type) {
+    others.push_back(
+        absl::StrCat("the KV cache type ",
+                     current.catalog().cache_types(cell.cache_type).id()));
+  }
+  return others.empty() ? "" : " and use " + absl::StrJoin(others, " with ");
+}
+
+std::vector<Cell> Proposer::WithSmallerCaches(const Cell& cell) const {
+  const auto& types = current.catalog().cache_types();
+  const auto bits = [&](const Cell& of) {
+    return types[of.cache_type].bits_per_element();
+  };
+  std::vector<Cell> cells;
+  for (int type = 0; type < types.size(); ++type) {
+    Cell smaller = cell;
+    smaller.cache_type = type;
+    if (bits(smaller) < bits(cell)) cells.push_back(smaller);
+  }
+  std::sort(cells.begin(), cells.end(), [&](const Cell& a, const Cell& b) {
+    return std::pair(bits(b), a.cache_type) < std::pair(bits(a), b.cache_type);
+  });
+  return cells;
 }
 
 }  // namespace fitmatrix

@@ -7,6 +7,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
@@ -44,8 +45,15 @@ class Proposer {
   bool AddIfBetter(const char* code, const Cell& cell,
                    absl::string_view action);
 
-  // " and use Q4_K_M" where `cell` has another quant, or else nothing.
-  std::string AndQuantText(const Cell& cell) const;
+  // Whether `cell` needs an unstated host, where the current one does not.
+  bool OutgrowsHost(const Cell& cell, const Figures& after) const;
+
+  // " and use Q4_K_M", for the quant and cache type of `cell` where they
+  // differ.
+  std::string AndUseText(const Cell& cell) const;
+
+  // `cell` with each smaller KV cache, the mildest first.
+  std::vector<Cell> WithSmallerCaches(const Cell& cell) const;
 
   const Improvements& listed() const { return *out_; }
   const PreparedCatalog& catalog() const { return current.estimator.catalog(); }

@@ -25,18 +25,42 @@ bool PaysListPrices(const v1::Buyer& buyer) {
   return PaysDollars(buyer) && !buyer.hourly();
 }
 
-// Lists a purchase, unless it is past the budget or cannot be used. A `cost` of
-// 0 is not known. `terms` follow it.
-bool AddPurchase(Proposer& proposer, const char* code, const Cell& cell,
-                 absl::string_view action, double cost,
+// Whether `after` is no real gain over something that costs nothing and serves
+// as much.
+bool IsMatchedForFree(const Proposer& proposer, const v1::Evaluation& after) {
+  const EvaluatedCell& current = proposer.current;
+  return std::ranges::any_of(
+      proposer.listed(), [&](const v1::Improvement& step) {
+        const v1::Evaluation& free = step.evaluation();
+        return !step.purchase() && !ServesLess(current, free) &&
+               free.verdict() <= after.verdict() &&
+               (IsGood(current.verdict()) || free.quant() == after.quant()) &&
+               current.market().upgrade_gain() *
+                       free.speed().decode_tokens_per_second() >
+                   after.speed().decode_tokens_per_second();
+      });
+}
+
+// Lists a purchase, unless it is past the budget, cannot be used, or is
+// outdone. A `cost` of 0 is not known. `terms` follow it.
+bool AddPurchase(Proposer& proposer, const Upgrades& upgrades, const char* code,
+                 const Cell& cell, absl::string_view action, double cost,
                  absl::string_view terms = "") {
   const v1::Buyer& buyer = proposer.current.buyer();
   const v1::Evaluation after = proposer.Evaluate(cell);
+  const auto beats_it = [&](const v1::Upgrade& upgrade) {
+    return upgrade.total_cost() < cost &&
+           upgrade.evaluation().speed().decode_tokens_per_second() >=
+               after.speed().decode_tokens_per_second();
+  };
+  const bool unsure =
+      IsUsable(proposer.current.verdict()) &&
+      after.basis() == v1::BASIS_EXTRAPOLATED &&
+      cell.options.device_count() > proposer.placed.options.device_count();
   if ((buyer.max_cost() > 0 && cost > buyer.max_cost()) ||
-      !IsUsable(after.verdict()) ||
-      (IsUsable(proposer.current.verdict()) &&
-       after.basis() == v1::BASIS_EXTRAPOLATED &&
-       cell.options.device_count() > proposer.placed.options.device_count()))
+      !IsUsable(after.verdict()) || unsure ||
+      std::ranges::any_of(upgrades, beats_it) ||
+      IsMatchedForFree(proposer, after))
     return false;
   v1::Improvement& added = proposer.Add(
       code, cell,
@@ -45,7 +69,7 @@ bool AddPurchase(Proposer& proposer, const char* code, const Cell& cell,
           cost > 0 ? absl::StrCat(" (about ", MoneyText(cost, buyer.currency()),
                                   terms, ")")
                    : "",
-          proposer.AndQuantText(cell)));
+          proposer.AndUseText(cell)));
   added.set_purchase(true);
   added.set_cost(cost);
   return true;
@@ -55,8 +79,9 @@ bool AddPurchase(Proposer& proposer, const char* code, const Cell& cell,
 // more memory, or a faster one.
 class HostSearch {
  public:
-  explicit HostSearch(Proposer& proposer)
+  HostSearch(Proposer& proposer, const Upgrades& upgrades)
       : proposer_(proposer),
+        upgrades_(upgrades),
         current_(proposer.current),
         installed_gib_(
             KnownOr(current_.machine().entry->host().memory_gib(),
@@ -70,12 +95,13 @@ class HostSearch {
                            current_.cell.host_bandwidth_gb_per_second())
                        .host_class) {}
 
-  // The present quant is kept if it is sound. Only what is of no use now is
-  // worth buying for at a quant that is not.
+  // The present quant is kept if it is sound. One that is not is worth buying
+  // for only where none runs at all.
   void Run() {
     if (!HurtsQuality(current_.catalog(), current_.cell) && Try(std::nullopt))
       return;
-    if (!Try(Quants::kSound) && !IsUsable(current_.verdict()))
+    if (!Try(Quants::kSound) &&
+        !BestRunningQuant(current_.estimator, proposer_.placed))
       Try(Quants::kAll);
   }
 
@@ -85,6 +111,7 @@ class HostSearch {
     double memory_gib = 0;
     double usd = 0;  // 0: not known.
     Cell cell;
+    bool needs_memory = false;  // Or else its gain is speed alone.
   };
 
   // `among` is what to choose the quant from, or nothing to keep it.
@@ -99,14 +126,13 @@ class HostSearch {
     const double cost = PaysListPrices(current_.buyer()) ? best->usd : 0;
     if (best->new_class == nullptr) {
       return AddPurchase(
-          proposer_, "more_host_memory", best->cell,
+          proposer_, upgrades_, "more_host_memory", best->cell,
           absl::StrCat("Raise host memory to ", best->memory_gib, " GiB"), cost,
           absl::StrCat(" from ", installed_gib_, " GiB"));
     }
     return AddPurchase(
-        proposer_,
-        best->memory_gib > installed_gib_ ? "more_host_memory" : "faster_host",
-        best->cell,
+        proposer_, upgrades_,
+        best->needs_memory ? "more_host_memory" : "faster_host", best->cell,
         absl::StrCat("Move to a ", best->new_class->name(), " with ",
                      best->memory_gib, " GiB of memory at ",
                      FigureText(best->new_class->bandwidth_gb_per_second()),
@@ -142,23 +168,24 @@ class HostSearch {
       }
       const Figures after = proposer_.Estimate(cell);
       if (!Runs(after.fit)) continue;
+      const bool needs_memory = NeedsMoreMemory(after);
+      const bool needs_speed = new_class != nullptr &&
+                               after.fit == v1::FIT_OFFLOAD &&
+                               current_.verdict() == v1::VERDICT_TOO_SLOW;
       if (!IsUsable(proposer_.VerdictAt(cell, after)) ||
-          !NeedsTheHost(after, new_class != nullptr))
+          !(needs_memory || needs_speed))
         break;
-      return Host{new_class, gib, PriceOf(new_class, gib), cell};
+      return Host{new_class, gib, PriceOf(new_class, gib), cell, needs_memory};
     }
     return std::nullopt;
   }
 
-  // Whether the present host would not do as well.
-  bool NeedsTheHost(const Figures& after, bool is_new) const {
+  bool NeedsMoreMemory(const Figures& after) const {
     if (!current_.HasDedicatedMemory()) return true;
-    const double spare_gib = StatesHostMemory(current_.cell)
-                                 ? current_.cell.host_memory_gib()
-                                 : current_.market().typical_spare_host_gib();
     return after.fit == v1::FIT_OFFLOAD &&
-           (after.host_gib > spare_gib ||
-            (is_new && current_.verdict() == v1::VERDICT_TOO_SLOW));
+           after.host_gib > (StatesHostMemory(current_.cell)
+                                 ? current_.cell.host_memory_gib()
+                                 : current_.market().typical_spare_host_gib());
   }
 
   double PriceOf(const v1::HostClass* new_class, double gib) const {
@@ -170,6 +197,7 @@ class HostSearch {
   }
 
   Proposer& proposer_;
+  const Upgrades& upgrades_;
   const EvaluatedCell& current_;
   const double installed_gib_;
   const v1::HostClass* const
@@ -199,22 +227,19 @@ void TryMoreDevices(Proposer& proposer, const Upgrades& upgrades) {
     const Cell cell =
         WithDeviceCount(proposer.catalog(), sound, count, proposer.machines);
     const Figures after = proposer.Estimate(cell);
-    if (!OnDevice(after.fit) || !proposer.Improves(cell, after)) continue;
+    if (!OnDevice(after.fit) || !IsUsable(proposer.VerdictAt(cell, after)) ||
+        !proposer.Improves(cell, after))
+      continue;
     const MachineCost cost = CostOfRun(proposer.catalog(), cell, after);
     const ComparedCost compared = cost.For(current.buyer());
     const bool priced =
         compared.amount > 0 && !compared.doubted && !current.buyer().hourly();
-    const double amount =
-        priced ? CostOfMoreCards(cost, *cell.machine, owned_count, count) : 0;
-    const auto beats_it = [&](const v1::Upgrade& upgrade) {
-      return upgrade.total_cost() < amount &&
-             upgrade.evaluation().speed().decode_tokens_per_second() >=
-                 after.decode_tokens_per_second;
-    };
-    if (std::ranges::any_of(upgrades, beats_it) ||
-        AddPurchase(proposer, "more_devices", cell,
-                    absl::StrCat("Go to ", count, " of these devices"), amount))
-      return;
+    AddPurchase(proposer, upgrades, "more_devices", cell,
+                absl::StrCat("Go to ", count, " of these devices"),
+                priced ? proposer.catalog().prices().CostOfMoreCards(
+                             cost, *cell.machine, owned_count, count)
+                       : 0);
+    return;
   }
 }
 
@@ -226,7 +251,7 @@ void AddPurchases(const EvaluatedCell& current, const Upgrades& upgrades,
   Proposer proposer(current, out);
   if (!IsGood(current.verdict()) &&
       current.verdict() != v1::VERDICT_UNSUPPORTED && CanAddHostMemory(current))
-    HostSearch(proposer).Run();
+    HostSearch(proposer, upgrades).Run();
   const bool lacks_memory = current.evaluation.fit() != v1::FIT_RUNS_WELL ||
                             current.verdict() == v1::VERDICT_LOW_QUALITY;
   if (lacks_memory && current.CanAddCards()) TryMoreDevices(proposer, upgrades);

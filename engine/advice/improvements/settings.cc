@@ -1,10 +1,7 @@
 #include "engine/advice/improvements/settings.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "catalog/base/format.h"
@@ -41,23 +38,12 @@ void TryDefaults(Proposer& proposer) {
 }
 
 void TryCache(Proposer& proposer) {
-  const Cell& asked = proposer.current.cell;
-  const auto& types = proposer.current.catalog().cache_types();
-  const auto bits = [&](const Cell& cell) {
-    return types[cell.cache_type].bits_per_element();
-  };
-  std::vector<Cell> cells;
-  for (int type = 0; type < types.size(); ++type) {
-    Cell cell = asked;
-    cell.cache_type = type;
-    if (bits(cell) < bits(asked)) cells.push_back(cell);
-  }
-  std::sort(cells.begin(), cells.end(), [&](const Cell& a, const Cell& b) {
-    return std::pair(bits(b), a.cache_type) < std::pair(bits(a), b.cache_type);
-  });
-  if (const std::optional<Cell> cell = proposer.Choose(cells)) {
+  const EvaluatedCell& current = proposer.current;
+  if (const std::optional<Cell> cell =
+          proposer.Choose(proposer.WithSmallerCaches(current.cell))) {
     proposer.Add("quantized_cache", *cell,
-                 "Quantize the KV cache to " + types[cell->cache_type].id());
+                 "Quantize the KV cache to " +
+                     current.catalog().cache_types(cell->cache_type).id());
   }
 }
 

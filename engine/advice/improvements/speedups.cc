@@ -94,7 +94,9 @@ bool WantsFasterDecode(const EvaluatedCell& current) {
 void TryMicroBatch(Proposer& proposer) {
   const EvaluatedCell& current = proposer.current;
   const Figures& before = proposer.before;
+  // No gain was measured on a processor.
   if (!IsUsable(current.verdict()) ||
+      current.cell.device().memory_kind == v1::MEMORY_KIND_SYSTEM ||
       before.ttft_ms <= current.workload().target_ttft_ms())
     return;
   std::optional<Cell> best;
@@ -105,6 +107,7 @@ void TryMicroBatch(Proposer& proposer) {
     cell.options.set_micro_batch_tokens(tokens);
     const Figures after = proposer.Estimate(cell);
     if (!FitsBetter(before.fit, after.fit) &&
+        !proposer.OutgrowsHost(cell, after) &&
         IsUsable(proposer.VerdictAt(cell, after)) &&
         after.decode_tokens_per_second >=
             kTolerableSlowdown * before.decode_tokens_per_second &&
@@ -134,6 +137,7 @@ void TrySpeculation(Proposer& proposer) {
       return false;
     if (after.decode_tokens_per_second <
             current.market().upgrade_gain() * before.decode_tokens_per_second ||
+        proposer.OutgrowsHost(cell, after) ||
         (cell.draft_model != nullptr &&
          !HasPublishedDraft(proposer.catalog(), cell)))
       return false;

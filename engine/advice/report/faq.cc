@@ -102,7 +102,7 @@ std::string UpgradeAnswer(const EvaluatedCell& current,
                           const v1::EvaluateResponse& report) {
   if (report.upgrades().empty()) return report.upgrade_notes(0).message();
   const v1::Upgrade& first = report.upgrades(0);
-  return absl::StrCat("Yes: ", PurchaseText(current, first), ". At ",
+  return absl::StrCat("Yes. ", PurchaseText(current, first), ". At ",
                       first.evaluation().quant(), " it ",
                       OutcomeText(first.evaluation()), ".");
 }

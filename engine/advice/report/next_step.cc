@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "catalog/base/units.h"
 #include "catalog/index_of_id.h"
+#include "engine/advice/improvements/improvements.h"
 #include "engine/advice/upgrades/upgrades.h"
 #include "engine/answer/verdict.h"
 
@@ -20,13 +21,6 @@ v1::Finding Step(absl::string_view code, std::string message) {
   step.set_code(std::string(code));
   step.set_message(std::move(message));
   return step;
-}
-
-// Whether the user asked for more than `after` serves.
-bool ServesLess(const EvaluatedCell& current, const v1::Evaluation& after) {
-  return after.options().context_tokens() <
-             current.options().context_tokens() ||
-         after.options().concurrency() < current.options().concurrency();
 }
 
 // Whether a setup that is fine should be changed before it is started: it is
@@ -51,7 +45,7 @@ const v1::Improvement* BestFreeStep(const EvaluatedCell& current,
                                     const v1::EvaluateResponse& report) {
   const auto merit = [&](const v1::Evaluation& after) {
     return std::tuple(IsGood(after.verdict()), !ServesLess(current, after),
-                      after.score());
+                      after.options().concurrency(), after.score());
   };
   const v1::Improvement* best = nullptr;
   for (const v1::Improvement& each : report.improvements()) {
@@ -68,15 +62,17 @@ const v1::Improvement* BestFreeStep(const EvaluatedCell& current,
 }
 
 // Returns the cheapest purchase that ends at a good verdict, or else at a
-// usable one. A price that is not known counts as the highest.
+// usable one. An extrapolated speed comes after any other, and an unknown price
+// last.
 std::optional<v1::Finding> CheapestPurchase(
     const EvaluatedCell& current, const v1::EvaluateResponse& report) {
   std::optional<v1::Finding> step;
-  std::pair<bool, double> least;
+  std::tuple<bool, bool, double> least;
   const auto offer = [&](const v1::Evaluation& after, double cost,
                          absl::string_view code, std::string message) {
-    const std::pair rank(!IsGood(after.verdict()),
-                         KnownOr(cost, std::numeric_limits<double>::max()));
+    const std::tuple rank(!IsGood(after.verdict()),
+                          after.basis() == v1::BASIS_EXTRAPOLATED,
+                          KnownOr(cost, std::numeric_limits<double>::max()));
     if (after.verdict() >= current.verdict() || (step && rank >= least)) return;
     step = Step(code, std::move(message));
     least = rank;
@@ -87,7 +83,7 @@ std::optional<v1::Finding> CheapestPurchase(
   }
   for (const v1::Upgrade& each : report.upgrades()) {
     offer(each.evaluation(), each.total_cost(), "upgrade",
-          absl::StrCat("Go to ", PurchaseText(current, each), ": at ",
+          absl::StrCat(PurchaseText(current, each), ": at ",
                        each.evaluation().quant(), " it ",
                        OutcomeText(each.evaluation()), "."));
   }

@@ -60,8 +60,8 @@ std::string MemorySentence(const EvaluatedCell& current) {
     text += " Whole layers do not divide that evenly among the devices.";
   }
   if (current.evaluation.fit() != v1::FIT_OFFLOAD) return text;
-  absl::StrAppend(&text, " It takes ", GibText(memory.host_needed_gib()),
-                  " of host memory too");
+  absl::StrAppend(&text, " Offload takes ", GibText(memory.host_needed_gib()),
+                  " of host memory");
   if (NeedsUnstatedHost(current.catalog(), current.cell,
                         FiguresOf(current.evaluation))) {
     absl::StrAppend(

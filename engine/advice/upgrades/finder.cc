@@ -113,7 +113,7 @@ class UpgradeFinder::Search {
     const ComparedCost compared = cost.For(buyer);
     offer.price = cost.devices;
     if (owned_count > 0 && !buyer.hourly()) {
-      offer.cost = offer.total_cost = CostOfMoreCards(
+      offer.cost = offer.total_cost = prices.CostOfMoreCards(
           cost, *offer.machine, owned_count, offer.device_count);
     } else {
       offer.cost = compared.amount;
@@ -130,7 +130,7 @@ class UpgradeFinder::Search {
     const v1::Buyer& buyer = current_.buyer();
     if (buyer.max_cost() == 0 && baseline_.meets_targets &&
         baseline_.best.fit == v1::FIT_RUNS_WELL &&
-        offer.cost >
+        offer.total_cost >
             ThresholdFor(buyer, current_.market().modest_purchase_usd()))
       return false;
     if (baseline_.works &&

@@ -1,11 +1,13 @@
 #include "engine/advice/upgrades/upgrades.h"
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "catalog/index_of_id.h"
 #include "engine/advice/findings.h"
 #include "engine/answer/verdict.h"
 
@@ -257,14 +259,23 @@ std::string PurchaseText(const EvaluatedCell& current,
                          const v1::Upgrade& upgrade) {
   const v1::Evaluation& there = upgrade.evaluation();
   const v1::Buyer& buyer = current.buyer();
-  std::string what = DevicesText(
-      upgrade.hardware_name(),
-      there.machine_id().empty() ? there.options().device_count() : 1);
-  if (upgrade.kind() >= v1::UPGRADE_KIND_SECOND_CARD)
-    what += ", keeping what you have,";
+  const int32_t count = there.options().device_count();
+  std::string action;
+  if (upgrade.kind() == v1::UPGRADE_KIND_MIXED_PAIR) {
+    const auto& devices = current.catalog().hardware();
+    action = absl::StrCat(
+        "Keep your card and add one ",
+        devices[IndexOfId(devices, there.devices(0).hardware_id())].name());
+  } else if (upgrade.kind() == v1::UPGRADE_KIND_SECOND_CARD) {
+    action = absl::StrCat("Add ", count - current.options().device_count(),
+                          " more ", current.hardware().name());
+  } else {
+    action = "Move to " + DevicesText(upgrade.hardware_name(),
+                                      there.machine_id().empty() ? count : 1);
+  }
   return absl::StrCat(
-      what, upgrade.total_cost() > upgrade.cost() ? " with a computer" : "",
-      " for about ", MoneyText(upgrade.total_cost(), buyer.currency()),
+      action, upgrade.total_cost() > upgrade.cost() ? " in a new computer" : "",
+      ", for about ", MoneyText(upgrade.total_cost(), buyer.currency()),
       buyer.hourly() ? " an hour" : "");
 }
 

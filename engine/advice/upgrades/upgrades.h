@@ -20,7 +20,8 @@ void WriteUpgrades(const EvaluatedCell& current, const UpgradePlan& plan,
 void WriteUpgradeNotes(const EvaluatedCell& current, const UpgradePlan& plan,
                        v1::EvaluateResponse* report);
 
-// What to buy and what it costs, as in "2 x RTX 3090 for about $3,300".
+// What to buy and what it costs, as in "Move to 2 x RTX 3090, for about
+// $3,300".
 std::string PurchaseText(const EvaluatedCell& current,
                          const v1::Upgrade& upgrade);
 
