@@ -1,5 +1,6 @@
 // A runtime that the engine has never heard of does what its overlay says.
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -134,7 +135,11 @@ TEST(OverlayRuntimeTest, ItsLimitsAndArchitecturesAreEnforced) {
   const v1::EvaluateResponse crowded = HouseReport(
       HouseEngine("max_concurrency: 3"), "concurrency: 4", "h200-141gb");
   ASSERT_THAT(CodesOf(crowded.improvements()), Contains("fewer_users"));
-  EXPECT_EQ(crowded.improvements(0).evaluation().max_concurrency(), 3);
+  EXPECT_EQ(std::ranges::find(crowded.improvements(), "fewer_users",
+                              &v1::Improvement::code)
+                ->evaluation()
+                .max_concurrency(),
+            3);
 }
 
 TEST(OverlayRuntimeTest, AnEngineFromTheFirstReleaseBehavesAsItsFormatImplied) {

@@ -200,11 +200,13 @@ TEST(UpgradesTest, ACardOfAnotherTypeGoesBesideThePresentOne) {
 TEST(UpgradesTest, OtherVendorsAreJudgedAtAQuantOfTheSameWidth) {
   const v1::EvaluateResponse report = ReportOn(
       R"(model: "qwen3-8b" hardware: "m4-10c-24gb" quant: "MLX-8bit")");
-  std::set<std::string> quants;
-  for (const v1::Upgrade& upgrade : report.upgrades()) {
-    quants.insert(upgrade.evaluation().quant());
-  }
-  EXPECT_THAT(quants, ElementsAre("MLX-8bit", "Q8_0"));
+  ASSERT_THAT(report.upgrades(), Not(IsEmpty()));
+  EXPECT_EQ(report.upgrades(0).evaluation().quant(), "Q8_0");
+  const v1::EvaluateResponse mac = ReportOn(
+      R"(model: "qwen3-8b" hardware: "m4-10c-24gb" quant: "MLX-8bit"
+         buyer { candidates { devices { hardware: "m4-max-40c-64gb" } price: 3000 } })");
+  ASSERT_EQ(mac.upgrades_size(), 1);
+  EXPECT_EQ(mac.upgrades(0).evaluation().quant(), "MLX-8bit");
 }
 
 TEST(MarketTest, APartIsOnSaleWhileItHasAPriceAndSupport) {

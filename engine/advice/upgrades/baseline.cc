@@ -55,7 +55,7 @@ Baseline::Baseline(const EvaluatedCell& current, const Improvements& free,
   } else {
     rate_to_beat_ = std::max(rate_to_beat_, present.decode_tokens_per_second);
   }
-  works |= IsUsable(current.verdict());
+  works = IsUsable(current.verdict()) || IsUsable(evaluation.verdict());
 
   // Someone who asks for a quant that cannot be used here wants hardware for
   // it, and not fewer bits.
@@ -111,7 +111,6 @@ void Baseline::Count(const Figures& figures, int quant) {
   const v1::Workload& workload = current_.workload();
   const float rate = figures.decode_tokens_per_second;
   rate_to_beat_ = std::max(rate_to_beat_, rate);
-  works |= !IsTooSlow(workload, figures);
   if (rate >= workload.target_tokens_per_second() &&
       figures.ttft_ms <= workload.target_ttft_ms()) {
     meets_targets = true;
@@ -143,7 +142,8 @@ bool Baseline::IsBeatenBy(const Offer& offer, double speed_share) const {
                           : market.other_vendor_gain();
   const double rate = after.decode_tokens_per_second;
   if (rate >= gain * rate_to_beat_) return true;
-  return best.fit == v1::FIT_TIGHT && after.fit == v1::FIT_RUNS_WELL &&
+  return evaluation.fit() == v1::FIT_TIGHT && best.fit == v1::FIT_TIGHT &&
+         after.fit == v1::FIT_RUNS_WELL &&
          offer.MarketedGib() >= market.upgrade_gain() * owned_gib_ &&
          rate >= speed_share * rate_to_beat_;
 }

@@ -37,7 +37,7 @@ class Baseline {
   Figures best;
   int best_quant = 0;
 
-  bool works = false;          // Whether anything free is fast enough to use.
+  bool works = false;  // Whether the present setup, or `cell`, is usable.
   bool meets_targets = false;  // Whether something that counts meets them,
   bool ample = false;  // and decodes so fast that nothing is worth money.
   // Whether `cell` fits with its headroom where the request, as put, does not.
