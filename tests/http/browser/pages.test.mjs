@@ -202,6 +202,16 @@ describe("the pages", () => {
     assert.deepEqual(sizes, [400, 180, 0, 0]);
   });
 
+  it("give the report's verdict on a card, and follow a nested improvement", async () => {
+    await visit("/embed/llama-3.3-70b-instruct-on-m2-max-38c-96gb?quant=Q4_K_M");
+    assert.equal(await text(".fit.poor"), "Too slow");
+    await visit("/can-run/llama-3.3-70b-instruct-on-rtx-a6000-48gb");
+    assert.match(await text(".next-step"), /^Next step: Speculate/);
+    await page.locator("#improvements li", { hasText: "Speculate" }).getByText("Try it").click();
+    await settled();
+    assert.equal(query()["speculation.draft_model"], "llama-3.2-1b-instruct");
+  });
+
   it("list all hardware for a model, with its plot", async () => {
     await visit("/?model=odd-on-purpose&order=price", PHONE);
     const { rows } = await api("matrix?models=odd-on-purpose&workloads=coding&best_per=hardware&worst_fit=offload");

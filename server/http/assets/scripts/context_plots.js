@@ -3,7 +3,7 @@
 import { html, svg } from "./dom.js";
 import { exact, gib, rate, tokens } from "./format.js";
 import { linearTicks, pathThrough, plot } from "./plot.js";
-import { decodeFigure, fitBadge, fitTone, legend, table } from "./widgets.js";
+import { decodeFigure, fitTone, legend, table, verdictBadge } from "./widgets.js";
 
 /** @import {Axis, Scale} from "./plot.js" */
 /** @import {ContextPoint, Report} from "./types.js" */
@@ -131,9 +131,9 @@ export function contextPlots({ contextCurve = [], evaluation }) {
         [
           {
             title: "Context",
-            cell: (point) => [tokens(point.contextTokens), html("span", "phone", fitBadge(point.fit))],
+            cell: (point) => [tokens(point.contextTokens), html("span", "phone", verdictBadge(point))],
           },
-          { title: "Fit", class: "minor", cell: (point) => fitBadge(point.fit) },
+          { title: "Verdict", class: "minor", cell: (point) => verdictBadge(point) },
           { title: "Memory", class: "number", cell: (point) => gib(point.requiredGib) },
           { title: "Decode", class: "number", cell: decodeFigure },
         ],

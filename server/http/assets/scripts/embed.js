@@ -4,7 +4,7 @@ import { evaluate } from "./api.js";
 import { byId, fill, html } from "./dom.js";
 import { counted, decodeRange, gib, label, rate, setupName, tokens } from "./format.js";
 import { currentSettings, pairLink } from "./links.js";
-import { fitBadge, gradeRing, memoryBar } from "./widgets.js";
+import { gradeRing, memoryBar, verdictBadge } from "./widgets.js";
 
 /** @import {Report} from "./types.js" */
 
@@ -30,7 +30,7 @@ function card({ evaluation: cell, model, hardware }, href) {
         "names",
         html("h1", { title: model.name }, model.name),
         html("p", { class: "quiet", title: name }, "on ", name),
-        html("p", "", fitBadge(cell.fit), html("span", "quiet", ` · ${setup.filter(Boolean).join(" · ")}`)),
+        html("p", "", verdictBadge(cell), html("span", "quiet", ` · ${setup.filter(Boolean).join(" · ")}`)),
       ),
     ),
     speed && memory

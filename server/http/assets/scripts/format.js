@@ -69,8 +69,8 @@ export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? 
 
 /** @type {Record<string, string>} */
 const LABELS = {
-  FIT_TIGHT: "Tight fit",
-  FIT_OFFLOAD: "With offload",
+  VERDICT_TIGHT: "Tight fit",
+  VERDICT_OFFLOAD: "With offload",
   BASIS_MEASURED_DEVICE: "Calibrated on this device",
   BASIS_SIMILAR_DEVICES: "Calibrated on similar devices",
   BASIS_EXTRAPOLATED: "Extrapolated from other devices",

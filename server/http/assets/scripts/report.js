@@ -136,6 +136,7 @@ function show({ lists, settings, report }) {
   section("commands", commands(report));
   section("more-models", [
     ...moreModelsTable(report, settings, lists.models),
+    findingList(report.moreModelNotes),
     html(
       "a",
       { class: "more", href: listLink("hardware", hardware, settings) },

@@ -4,7 +4,7 @@ import { fill, html } from "./dom.js";
 import { dollars, gib, label, priceTerms, setupName, whole } from "./format.js";
 import { cellLink, changed, pairLink } from "./links.js";
 import { settingLink } from "./report_tables.js";
-import { copyable, decodeLine, findingList, fitBadge, gradeBadge } from "./widgets.js";
+import { copyable, decodeLine, findingList, gradeBadge, verdictBadge } from "./widgets.js";
 
 /** @import {Child} from "./dom.js" */
 /** @import {Evaluation, Improvement, Report, Upgrade} from "./types.js" */
@@ -15,7 +15,7 @@ function outcome(cell) {
     "p",
     "outcome",
     gradeBadge(cell),
-    fitBadge(cell.fit),
+    verdictBadge(cell),
     html("span", "quiet", `${cell.quant}, ${decodeLine(cell)}`),
   );
 }
@@ -26,12 +26,13 @@ function outcome(cell) {
  */
 function changesOf({ evaluation, changedFields = [] }) {
   /** @type {Record<string, unknown>} */
-  const options = { ...evaluation.options };
-  /** @type {Record<string, unknown>} */
   const changes = { quant: evaluation.quant };
   for (const path of changedFields.filter((field) => field.startsWith("options."))) {
     const name = path.slice("options.".length);
-    changes[name] = options[name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())];
+    changes[name] = name
+      .replace(/_(.)/g, (_, letter) => letter.toUpperCase())
+      .split(".")
+      .reduce((message, field) => Object(message)[field], /** @type {unknown} */ (evaluation.options));
   }
   return changes;
 }
@@ -43,7 +44,7 @@ function changesOf({ evaluation, changedFields = [] }) {
  */
 function tryLink(step, settings) {
   return step.changedFields?.includes("machine")
-    ? html("a", { href: cellLink(step.evaluation, settings) }, "Try it")
+    ? html("a", { href: cellLink(step.evaluation, changed(settings, changesOf(step))) }, "Try it")
     : settingLink(settings, changesOf(step), "Try it");
 }
 
@@ -88,6 +89,14 @@ export function commands({ commands: all = [], commandNotes }) {
   ];
 }
 
+/** @param {Upgrade} upgrade */
+function upgradePrice({ kind, evaluation, costUsd, totalCost = 0 }) {
+  if (!costUsd) return "No known price";
+  const terms = kind === "UPGRADE_KIND_MIXED_PAIR" ? "For the added card" : priceTerms(evaluation);
+  const total = totalCost > costUsd ? `. ${dollars(totalCost)} with a computer` : "";
+  return [html("b", "", dollars(costUsd)), html("span", "quiet", terms + total)];
+}
+
 /**
  * @param {Upgrade} upgrade
  * @param {URLSearchParams} settings
@@ -108,13 +117,7 @@ function upgradeCard(upgrade, settings) {
     html("p", "quiet", differences.filter(Boolean).join(", ")),
     outcome(cell),
     findingList(upgrade.reasons),
-    html(
-      "p",
-      "price",
-      upgrade.costUsd
-        ? [html("b", "", dollars(upgrade.costUsd)), html("span", "quiet", priceTerms(cell))]
-        : "No known price",
-    ),
+    html("p", "price", upgradePrice(upgrade)),
   );
 }
 

@@ -3,11 +3,11 @@
 import { html } from "./dom.js";
 import { amount, duration, gib, label, modelSize, tokens } from "./format.js";
 import { cellLink, changed, withQuery } from "./links.js";
-import { decodeFigure, fitBadge, gradeBadge, noted, speedFootnote, table } from "./widgets.js";
+import { decodeFigure, gradeBadge, noted, speedFootnote, table, verdictBadge } from "./widgets.js";
 
 /** @import {Child} from "./dom.js" */
 /** @import {Entry, Evaluation, Model, Report} from "./types.js" */
-/** @import {Column} from "./widgets.js" */
+/** @import { Column } from "./widgets.js" */
 
 /** @param {Evaluation} cell */
 function memoryFigure({ memory, fit }) {
@@ -19,7 +19,7 @@ function memoryFigure({ memory, fit }) {
 /** @type {Record<string, Column<Evaluation>>} */
 export const COLUMNS = {
   grade: { title: "Grade", cell: gradeBadge },
-  fit: { title: "Fit", class: "minor", cell: (cell) => fitBadge(cell.fit) },
+  fit: { title: "Verdict", class: "minor", cell: (cell) => verdictBadge(cell) },
   quant: { title: "Quant", class: "minor", cell: (cell) => cell.quant },
   memory: { title: "Memory", class: "number minor", cell: memoryFigure },
   decode: { title: "Decode", class: "number", cell: decodeFigure },
@@ -45,7 +45,7 @@ export function rowName(cell, name, note, ...extras) {
     html(
       "span",
       "phone",
-      fitBadge(cell.fit),
+      verdictBadge(cell),
       extras.map((extra) => ` · ${extra}`),
     ),
   ];

@@ -61,7 +61,7 @@ function figures({ speed, basis, options = {}, safeContextTokens, maxConcurrency
   const shared = (options.concurrency ?? 1) > 1;
   const room = maxConcurrency
     ? `At ${tokens(options.contextTokens)}, room for ${counted(maxConcurrency, "user")}`
-    : `${tokens(options.contextTokens)} does not run well`;
+    : `${tokens(options.contextTokens)} does not fit with headroom`;
   return html(
     "dl",
     "figures",
@@ -83,13 +83,20 @@ function figures({ speed, basis, options = {}, safeContextTokens, maxConcurrency
   );
 }
 
-/** @param {Memory} memory */
-function memoryBreakdown(memory) {
-  const { requiredGib = 0, availableGib = 0, offloadedGib } = memory;
+/**
+ * @param {Memory} memory
+ * @param {boolean} tight Whether it fits by using optional headroom.
+ */
+function memoryBreakdown(memory, tight) {
+  const { requiredGib = 0, availableGib = 0, headroomGib = 0, offloadedGib } = memory;
+  const neededGib = requiredGib - (tight ? headroomGib : 0);
   const spare = availableGib - requiredGib;
   /** @type {[string, string, number][]} */
-  const keys = [...memoryParts(memory), spare < 0 ? ["excess", "Over by", -spare] : ["free", "Free", spare]];
-  const share = availableGib ? ` (${whole((100 * requiredGib) / availableGib)}%)` : "";
+  const keys = [
+    ...memoryParts(memory),
+    spare < 0 ? ["excess", tight ? "Headroom used" : "Over by", -spare] : ["free", "Free", spare],
+  ];
+  const share = availableGib ? ` (${whole((100 * neededGib) / availableGib)}%)` : "";
   return html(
     "div",
     "memory",
@@ -100,8 +107,9 @@ function memoryBreakdown(memory) {
       html(
         "p",
         "quiet",
-        html("b", "", gib(requiredGib)),
+        html("b", "", gib(neededGib)),
         ` of ${gib(availableGib)} usable${share}`,
+        tight ? ", before optional headroom" : "",
         offloadedGib ? `, with ${gib(offloadedGib)} moved to the host` : "",
       ),
     ),
@@ -122,11 +130,17 @@ export function verdict(report, runtimes) {
       "div",
       "headline",
       gradeRing(cell),
-      html("h2", "", report.verdict?.message ?? label(cell.fit, "FIT")),
-      html("div", "summary", html("p", "", report.summary ?? cell.reason?.message), tagList(report, runtimes)),
+      html("h2", "", report.verdict?.message ?? label(cell.verdict, "VERDICT")),
+      html(
+        "div",
+        "summary",
+        html("p", "", report.summary ?? cell.reason?.message),
+        report.nextStep && html("p", "next-step", html("b", "", "Next step: "), report.nextStep.message),
+        tagList(report, runtimes),
+      ),
       cell.scoreParts && scoreParts(cell.scoreParts),
     ),
     figures(cell),
-    cell.memory && memoryBreakdown(cell.memory),
+    cell.memory && memoryBreakdown(cell.memory, cell.fit === "FIT_TIGHT"),
   ];
 }

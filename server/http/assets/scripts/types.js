@@ -84,6 +84,7 @@
  * @property {string} quant
  * @property {string} workload
  * @property {string} fit
+ * @property {string} verdict
  * @property {string} grade
  * @property {Finding} [reason]
  * @property {number} [score]
@@ -113,6 +114,7 @@
  * @typedef {object} ContextPoint
  * @property {number} contextTokens
  * @property {string} fit
+ * @property {string} verdict
  * @property {number} [requiredGib]
  * @property {Speed} [speed]
  */
@@ -133,6 +135,7 @@
  * @property {number} [memoryDifferenceGib]
  * @property {number} [bandwidthDifferenceGbPerSecond]
  * @property {number} [costUsd]
+ * @property {number} [totalCost]
  */
 
 /** @typedef {{title: string, command: string, notes?: Finding[]}} Command */
@@ -145,6 +148,7 @@
  * @property {Hardware} hardware
  * @property {Finding} [verdict]
  * @property {string} [summary]
+ * @property {Finding} [nextStep]
  * @property {Record<string, string>} [tags]
  * @property {Evaluation[]} [workloads]
  * @property {Evaluation[]} [quants]
@@ -159,6 +163,7 @@
  * @property {Command[]} [commands]
  * @property {Finding[]} [commandNotes]
  * @property {Evaluation[]} [moreModels]
+ * @property {Finding[]} [moreModelNotes]
  * @property {Upgrade[]} [upgrades]
  * @property {Finding[]} [upgradeNotes]
  * @property {{question: string, answer: string}[]} [faq]

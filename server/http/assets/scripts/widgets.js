@@ -15,8 +15,17 @@ export const fitTone = (fit) => ({ FIT_RUNS_WELL: "good", FIT_TIGHT: "fair", FIT
 /** @param {string} grade */
 const gradeTone = (grade) => ({ S: "good", A: "good", B: "plain", C: "fair", D: "fair" })[grade] ?? "poor";
 
-/** @param {string} fit */
-export const fitBadge = (fit) => html("span", `fit ${fitTone(fit)}`, label(fit, "FIT"));
+/** @type {Record<string, string>} */
+const VERDICT_TONES = {
+  VERDICT_RUNS_WELL: "good",
+  VERDICT_TIGHT: "fair",
+  VERDICT_OFFLOAD: "fair",
+  VERDICT_LOW_QUALITY: "fair",
+};
+
+/** @param {{verdict: string}} cell */
+export const verdictBadge = ({ verdict }) =>
+  html("span", `fit ${VERDICT_TONES[verdict] ?? "poor"}`, label(verdict, "VERDICT"));
 
 /**
  * Rounds down, so that a score never seems to have earned the next grade.
