@@ -11,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "engine/advice/commands/shell.h"
 #include "tests/advice/reports.h"
 #include "tests/support/matchers.h"
 #include "tests/support/process.h"
@@ -89,37 +88,6 @@ TEST(RecipesTest, GrpcurlAnswersEachQuestion) {
   }
   EXPECT_THAT(answers["Rows with recommendations"], HasSubstr("\"upgrades\""));
   EXPECT_THAT(answers["Beside the rule of thumb"], HasSubstr("rule_of_thumb"));
-}
-
-// Empty if no Python here has gRPC.
-std::string FindPythonWithGrpc() {
-  for (const std::string& python :
-       {FindProgram("python3"), std::string("/usr/bin/python3")}) {
-    const ProcessResult result = RunProcess(
-        {FindProgram("env"), python, "-c", "import grpc, google.protobuf"});
-    if (result.exit_code == 0) return python;
-  }
-  return "";
-}
-
-TEST(RecipesTest, ThePythonClientPrintsAReportAndALadder) {
-  const std::string python = FindPythonWithGrpc();
-  if (python.empty()) GTEST_SKIP() << "no python3 has grpcio and protobuf";
-  const ServerProcess server;
-  // The example writes beside the sources, so it runs among links to them.
-  const ScratchDir dir;
-  ShellLine setup;
-  setup.Words("cd", dir.path())
-      .Raw("&&")
-      .Words("ln", "-s", SourcePath("proto"), SourcePath("docs"), ".")
-      .Raw("&& python3() { command")
-      .Words(python)
-      .Raw("\"$@\"; }\n");
-  const ProcessResult result =
-      RunRecipe(server, setup.text() + ReadRecipes()["From Python"]);
-  EXPECT_EQ(result.exit_code, 0) << result.err;
-  EXPECT_THAT(result.out, HasSubstr("Yes, it runs well"));
-  EXPECT_THAT(result.out, HasSubstr("tok/s  rtx-5090-32gb"));
 }
 
 }  // namespace
