@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -35,6 +36,11 @@ class Server:
         """Ends the process with no chance to finish its streams."""
         self._process.kill()
         self._process.wait()
+
+    def freeze(self) -> None:
+        """Stops the process, which keeps its port and answers nothing."""
+        self._process.send_signal(signal.SIGSTOP)
+        os.waitpid(self._process.pid, os.WUNTRACED)
 
     def restart(self, *flags: str) -> None:
         """Kills the process, and starts another."""

@@ -41,18 +41,20 @@ def test_an_error_has_the_servers_code_and_message(client: Client) -> None:
     assert '"RTX 4091"' in copy.message
 
 
-def test_every_call_obeys_its_timeout(server: Server, client: Client) -> None:
-    with Client(server.address, timeout=0) as hasty:
+def test_every_call_to_a_hung_server_ends_at_its_deadline(
+    own_server: Server, own_client: Client
+) -> None:
+    own_server.freeze()
+    with Client(own_server.address, timeout=0.02) as hasty:
         for call in (
             lambda: hasty.evaluate(PAIRING),
-            lambda: client.evaluate(PAIRING, timeout=0),
-            lambda: client.plan(model="qwen3-8b", requests_per_second=1, timeout=0),
-            lambda: list(client.batch([PAIRING], timeout=0)),
-            lambda: client.matrix(timeout=0).to_arrow(),
+            lambda: own_client.evaluate(PAIRING, timeout=0.02),
+            lambda: own_client.plan(model="qwen3-8b", requests_per_second=1, timeout=0.02),
+            lambda: list(own_client.batch([PAIRING], timeout=0.02)),
+            lambda: own_client.matrix(timeout=0.02).to_arrow(),
         ):
             with pytest.raises(Error, match=r"^DEADLINE_EXCEEDED"):
                 call()
-        assert hasty.evaluate(PAIRING, timeout=60).model.id == "qwen3-8b"
 
 
 def test_a_batch_gives_what_evaluate_would_and_a_bad_item_fails_alone(client: Client) -> None:
