@@ -1,24 +1,30 @@
 #include "engine/batch.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <utility>
 
 #include "engine/sweep/engine_version.h"
 #include "engine/sweep/parallel_fill.h"
+#include "engine/sweep/parallel_for.h"
 
 namespace fitmatrix {
-namespace {
-
-// Few enough that the client reads one message while the next is worked out.
-constexpr int kResultsPerMessage = 256;
-
-}  // namespace
 
 BatchStream::BatchStream(std::shared_ptr<const Engine> engine,
                          v1::EvaluateBatchRequest batch)
     : engine_(std::move(engine)), batch_(std::move(batch)) {}
+
+int BatchStream::NextCount() const {
+  // A few milliseconds: other calls soon get their turn, and the client reads
+  // one message while the next is worked out.
+  constexpr int kWeightPerThread = 256;
+  int end = answered_count_;
+  for (int left = kWeightPerThread * ParallelThreadCount();
+       left > 0 && end < request_count(); ++end) {
+    left -= WeightInBatch(batch_.requests(end));
+  }
+  return end - answered_count_;
+}
 
 absl::Status BatchStream::Next(absl::FunctionRef<bool()> cancelled,
                                v1::EvaluateBatchResponse* message) {
@@ -33,9 +39,7 @@ absl::Status BatchStream::Next(absl::FunctionRef<bool()> cancelled,
     result->set_error_message(status.message().data(), status.message().size());
     return result->ByteSizeLong();
   };
-  FillInParallel(
-      std::min(kResultsPerMessage, request_count() - answered_count_),
-      message->mutable_results(), answer);
+  FillInParallel(NextCount(), message->mutable_results(), answer);
   if (cancelled()) return absl::CancelledError("cancelled");
   answered_count_ += message->results_size();
   done_ = answered_count_ == request_count();

@@ -14,6 +14,13 @@
 
 namespace fitmatrix {
 
+// About how many basic answers one with a report is worth, in time and in size.
+inline constexpr int kReportWeight = 50;
+
+inline int WeightInBatch(const v1::EvaluateRequest& request) {
+  return request.view() == v1::VIEW_BASIC ? 1 : kReportWeight;
+}
+
 // Not thread-safe, but it may move between threads from call to call.
 class BatchStream {
  public:
@@ -35,6 +42,9 @@ class BatchStream {
                     v1::EvaluateBatchResponse* message);
 
  private:
+  // The most requests to answer in the next message.
+  int NextCount() const;
+
   const std::shared_ptr<const Engine> engine_;
   const v1::EvaluateBatchRequest batch_;
   int32_t answered_count_ = 0;

@@ -26,6 +26,27 @@ int32_t MaxOfOption(int field_number) {
           .max());
 }
 
+// As DiscardUnknownFields(), which tests every field by reflection and so takes
+// half as long as evaluating a cell.
+void DiscardUnknownOptions(v1::Options& options) {
+  using ::google::protobuf::FieldDescriptor;
+  static const auto* const nested = [] {
+    auto* fields = new std::vector<const FieldDescriptor*>;
+    for (int i = 0; i < v1::Options::descriptor()->field_count(); ++i) {
+      const FieldDescriptor* field = v1::Options::descriptor()->field(i);
+      if (field->message_type() != nullptr) fields->push_back(field);
+    }
+    return fields;
+  }();
+  const google::protobuf::Reflection& read = *v1::Options::GetReflection();
+  if (!read.GetUnknownFields(options).empty() ||
+      std::ranges::any_of(*nested, [&](const FieldDescriptor* field) {
+        return field->is_repeated() || read.HasField(options, field);
+      })) {
+    options.DiscardUnknownFields();
+  }
+}
+
 absl::StatusOr<int> FindChoice(absl::string_view field, absl::string_view name,
                                const std::vector<std::string>& choices) {
   for (size_t i = 0; i < choices.size(); ++i) {
@@ -162,7 +183,7 @@ absl::StatusOr<Cell> CellWithOptions(const PreparedCatalog& catalog,
   // A newer client's fields would be echoed as if they had been understood.
   Cell cell;
   cell.options.MergeFrom(options);
-  cell.options.DiscardUnknownFields();
+  DiscardUnknownOptions(cell.options);
   if (options.image_count() > 0 && options.image_tokens() == 0)
     cell.options.set_image_tokens(catalog.contents().typical().image_tokens());
   RETURN_IF_ERROR(CheckTokenCounts(cell.options));

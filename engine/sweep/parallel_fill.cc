@@ -11,12 +11,11 @@
 namespace fitmatrix {
 
 int WriteUntilFull(int most, absl::FunctionRef<size_t(int)> write) {
-  constexpr int kMostWriters = 64;
   std::vector<size_t> sizes(most);
   std::atomic<int> next = 0;
   std::atomic<size_t> written_bytes = 0;
   // An item that is taken is always written, so those written have no gaps.
-  ParallelFor(std::min(most, kMostWriters), [&](int64_t /*writer*/) {
+  ParallelFor(std::min(most, ParallelThreadCount()), [&](int64_t /*writer*/) {
     while (written_bytes < kMostMessageBytes) {
       const int i = next++;
       if (i >= most) return;

@@ -18,13 +18,16 @@ namespace fitmatrix {
 
 void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> task) {
   std::atomic<int64_t> next = 0;
-  std::vector<std::jthread> threads(std::min<int64_t>(count, 4));
+  std::vector<std::jthread> threads(
+      std::min<int64_t>(count, ParallelThreadCount()));
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (int64_t i = next++; i < count; i = next++) task(i);
     });
   }
 }
+
+int ParallelThreadCount() { return 4; }
 
 void ParallelSort(std::vector<Key>* keys) { std::ranges::sort(*keys); }
 
@@ -40,6 +43,8 @@ void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> task) {
         tbb::simple_partitioner());
   });
 }
+
+int ParallelThreadCount() { return tbb::this_task_arena::max_concurrency(); }
 
 void ParallelSort(std::vector<Key>* keys) {
   tbb::this_task_arena::isolate([&] { tbb::parallel_sort(*keys); });

@@ -16,6 +16,9 @@ namespace fitmatrix {
 // the caller's TBB arena. The caller runs no other work while it waits.
 void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> task);
 
+// The most threads that it would use.
+int ParallelThreadCount();
+
 void ParallelSort(std::vector<Key>* keys);
 
 }  // namespace fitmatrix

@@ -48,6 +48,16 @@ int64_t WeightedCellCount(const Grid& grid) {
          (NeedsScalarSolve(grid.prototype.options) ? kScalarCellWeight : 1);
 }
 
+// Whether the rows are all the cells in turn, which takes no sweep to find out.
+bool WantsGridAsItIs(const Grid& grid,
+                     const v1::EvaluateMatrixRequest& request) {
+  return request.rank_by() == v1::RANK_BY_NONE &&
+         request.filter().ByteSizeLong() == 0 && request.best_per().empty() &&
+         !request.pareto_only() && !request.has_basket() &&
+         !request.explain() && request.shard_count() <= 1 &&
+         grid.wanted_quants.empty();
+}
+
 class PagedStream final : public MatrixStream {
  public:
   PagedStream(Grid grid, Query query, const v1::EvaluateMatrixRequest& request,
@@ -58,6 +68,7 @@ class PagedStream final : public MatrixStream {
         tokens_(tokens),
         offset_(request.offset()),
         last_rank_(LastRankOf(request)),
+        is_whole_grid_(WantsGridAsItIs(grid_, request)),
         rows_(grid_, ranking_, request),
         position_(start) {
     if (!columns.empty()) columns_.emplace(grid_, columns);
@@ -128,9 +139,15 @@ class PagedStream final : public MatrixStream {
     page_ =
         std::vector<Key>();  // Frees the last page before the next is built.
     sent_count_ = 0;
-    std::optional<Key> after;
-    if (position_.row_count > 0) after = position_.last_key;
-    ASSIGN_OR_RETURN(page_, ranking_.Page(after, wanted, cancelled));
+    if (is_whole_grid_) {
+      const int64_t first = position_.row_count;
+      page_.resize(std::clamp<int64_t>(grid_.cell_count() - first, 0, wanted));
+      for (size_t i = 0; i < page_.size(); ++i) page_[i].index = first + i;
+    } else {
+      std::optional<Key> after;
+      if (position_.row_count > 0) after = position_.last_key;
+      ASSIGN_OR_RETURN(page_, ranking_.Page(after, wanted, cancelled));
+    }
     exhausted_ = std::ssize(page_) < wanted;
     return absl::OkStatus();
   }
@@ -141,6 +158,7 @@ class PagedStream final : public MatrixStream {
   const ResumeTokens tokens_;
   const int64_t offset_;
   const int64_t last_rank_;
+  const bool is_whole_grid_;
   RowBuilder rows_;
   std::optional<ColumnPacker> columns_;  // In place of rows.
   StreamPosition position_;

@@ -26,7 +26,8 @@ class BatchCall final : public StreamCall {
  private:
   absl::Status Open() override;
   bool done() const override { return stream_->done(); }
-  bool needs_sweep() const override { return true; }
+  bool needs_sweep() const override { return !done(); }
+  bool has_short_sweeps() const override { return true; }
   int64_t weighted_cell_count() const override { return 0; }
   absl::Status BuildNext(absl::FunctionRef<bool()> cancelled) override {
     return stream_->Next(cancelled, &message_);

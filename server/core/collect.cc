@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/notification.h"
 #include "catalog/base/status.h"
+#include "engine/batch.h"
 #include "engine/sweep/columns/column_values.h"
 #include "server/core/batch_call.h"
 #include "server/core/matrix_call.h"
@@ -21,18 +22,14 @@ absl::Status TooManyHttpRows(int64_t max_rows) {
 
 absl::Status CheckHttpBatch(const v1::EvaluateBatchRequest& batch,
                             int64_t max_rows) {
-  constexpr int kRowsInReport = 50;  // By size.
   int64_t row_count = 0;
-  for (const v1::EvaluateRequest& request : batch.requests()) {
-    const bool is_basic =
-        request.view() == v1::VIEW_BASIC && request.sections().empty();
-    row_count += is_basic ? 1 : kRowsInReport;
-  }
+  for (const v1::EvaluateRequest& request : batch.requests())
+    row_count += WeightInBatch(request);
   if (row_count <= max_rows) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat("max_http_rows: a batch over HTTP has at most ", max_rows,
                    " requests, and one that is not for VIEW_BASIC counts as ",
-                   kRowsInReport, "; split it, or stream over gRPC"));
+                   kReportWeight, "; split it, or stream over gRPC"));
 }
 
 // Adds the next message of a stream to those before it.

@@ -36,7 +36,7 @@ void StreamCall::Advance() {
   if (!status_.ok()) return Finish();
 
   Scheduler& scheduler = service().scheduler();
-  if (has_unsent_message_ || !needs_sweep()) {
+  if (!needs_sweep() || (has_unsent_message_ && !has_short_sweeps())) {
     return scheduler.Run([this] { Step(/*may_sweep=*/false); });
   }
   const auto sweep = [this] { Step(/*may_sweep=*/true); };

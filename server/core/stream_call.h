@@ -55,6 +55,8 @@ class StreamCall : public LongCall {
   // as one of how many cells.
   virtual bool needs_sweep() const = 0;
   virtual int64_t weighted_cell_count() const = 0;
+  // Whether sweeps are so short that a message may wait for the next to begin.
+  virtual bool has_short_sweeps() const { return false; }
   virtual absl::Status BuildNext(absl::FunctionRef<bool()> cancelled) = 0;
   // Returns the message that was built, counting it as sent.
   virtual const google::protobuf::Message& TakeBuilt() = 0;

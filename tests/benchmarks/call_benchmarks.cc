@@ -97,12 +97,17 @@ double SecondsForEvaluate(const BenchServer& server,
       [&] { Require(server.client().Evaluate(request).status()); });
 }
 
-void CompareBatchWithCalls(benchmark::State& state, Bench& bench) {
+// With no `quant`, each request is a search of them all for the best.
+void CompareBatchWithCalls(benchmark::State& state, Bench& bench,
+                           const std::string& quant,
+                           const std::string& measure) {
   constexpr int kRequestCount = 5000;
   const auto next_batch = [&] {
     v1::EvaluateBatchRequest batch;
-    for (int i = 0; i < kRequestCount; ++i)
+    for (int i = 0; i < kRequestCount; ++i) {
       *batch.add_requests() = bench.NextPairing(v1::VIEW_BASIC);
+      batch.mutable_requests(i)->set_quant(quant);
+    }
     return batch;
   };
   const BenchServer server;
@@ -127,7 +132,7 @@ void CompareBatchWithCalls(benchmark::State& state, Bench& bench) {
   });
   const double baseline = Quantile(in_turn, 0.5);
   bench.Record(
-      "A batch of 5,000 against calls in turn",
+      measure,
       absl::StrFormat("%.0f against %.0f ms", 1000 * seconds, 1000 * baseline),
       baseline / seconds, {Target::kAtLeast, 20, "×"});
 }
@@ -179,8 +184,13 @@ void AddCallBenchmarks(Bench& bench) {
     CompareWithHealth(state, bench, v1::VIEW_FULL,
                       "Full Evaluate against health", 0.05);
   });
-  AddBenchmark("evaluate/batch", 7, [&bench](benchmark::State& state) {
-    CompareBatchWithCalls(state, bench);
+  AddBenchmark("batch/named_quant", 5, [&bench](benchmark::State& state) {
+    CompareBatchWithCalls(state, bench, "Q4_K_M",
+                          "A batch of 5,000 against calls in turn");
+  });
+  AddBenchmark("batch/best_quant", 5, [&bench](benchmark::State& state) {
+    CompareBatchWithCalls(state, bench, "",
+                          "The same, each choosing its quant");
   });
   AddBenchmark("under_load/basic", 500, [&bench](benchmark::State& state) {
     MeasureUnderSweeps(state, bench, v1::VIEW_BASIC,

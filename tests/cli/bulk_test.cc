@@ -143,7 +143,7 @@ TEST_F(CommandLineTest, ABatchFileGivesTheSameHoweverItIsSaved) {
       "lines.jsonl",
       R"({"model": "qwen3-8b", "hardware": "RTX 4090", "quant": "Q8_0", )"
       R"("options": {"context_tokens": 8192, "reservedMemoryGib": 1.5}})"
-      "\n\n"
+      "\n\n# By its size.\n"
       R"({"model": "70B", "hardware": "48GB@960GB/s"})");
   const std::string batch =
       "fitmatrix batch --workload=rag --context_tokens=32k ";

@@ -2,12 +2,14 @@
 
 #include "engine/batch.h"
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "engine/sweep/parallel_fill.h"
+#include "engine/sweep/parallel_for.h"
 #include "tests/engine/asking.h"
 #include "tests/engine/random_requests.h"
 
@@ -29,16 +31,21 @@ TEST(BatchTest, GivesWhatEvaluateGivesInOrder) {
                                    : dice.EntryOf(all.models()).id());
     request.set_hardware(dice.EntryOf(all.hardware()).id());
     request.set_quant(dice.OneOf({"Q4_K_M", "Q8_0", "BF16"}));
-    request.set_view(i == 3 ? v1::VIEW_FULL : v1::VIEW_BASIC);
-    if (i == 3) continue;
+    request.set_view(i % 190 == 3 ? v1::VIEW_FULL : v1::VIEW_BASIC);
+    if (request.view() == v1::VIEW_FULL) continue;
     if (dice.OneIn(8)) *request.mutable_machine() = dice.AnyMachine();
     if (dice.OneIn(4)) *request.mutable_options() = dice.AnyOptions();
   }
-  BatchStream stream = OpenBatch(batch);
+  // Leaves each result holding the answer to some other request.
+  v1::EvaluateBatchRequest reversed = batch;
+  std::reverse(reversed.mutable_requests()->pointer_begin(),
+               reversed.mutable_requests()->pointer_end());
   v1::EvaluateBatchResponse reused;
+  ASSERT_EQ(OpenBatch(reversed).Next([] { return false; }, &reused),
+            absl::OkStatus());
+  BatchStream stream = OpenBatch(batch);
   int next = 0;
-  int message_count = 0;
-  for (; !stream.done(); ++message_count) {
+  while (!stream.done()) {
     ASSERT_EQ(stream.Next([] { return false; }, &reused), absl::OkStatus());
     EXPECT_EQ(reused.catalog_version(), SharedCatalog()->version());
     for (const auto& result : reused.results()) {
@@ -55,7 +62,6 @@ TEST(BatchTest, GivesWhatEvaluateGivesInOrder) {
     }
   }
   EXPECT_EQ(next, 400);
-  EXPECT_GT(message_count, 1);
 }
 
 TEST(BatchTest, AnEmptyOneStillNamesItsVersions) {
@@ -75,7 +81,7 @@ TEST(BatchTest, CancellingStopsIt) {
   EXPECT_EQ(
       OpenBatch(batch).Next([&] { return ++poll_count > 5; }, &message).code(),
       absl::StatusCode::kCancelled);
-  EXPECT_LT(poll_count, 100);
+  EXPECT_LE(poll_count, 6 + ParallelThreadCount());
 }
 
 TEST(WriteUntilFullTest, EndsAMessageWithTheItemThatFillsIt) {
@@ -85,7 +91,7 @@ TEST(WriteUntilFullTest, EndsAMessageWithTheItemThatFillsIt) {
     return (kMostMessageBytes / 3) + 1;
   };
   EXPECT_EQ(WriteUntilFull(1000, third), 3);
-  EXPECT_LT(written_count, 100);
+  EXPECT_LE(written_count, 2 + ParallelThreadCount());
   EXPECT_EQ(WriteUntilFull(2, third), 2);
   EXPECT_EQ(WriteUntilFull(0, third), 0);
 }

@@ -127,6 +127,20 @@ TEST(DisplayTest, ARowHasNamesAndAReasonOnlyIfAsked) {
   EXPECT_THAT(rows[1].reason(), ::testing::HasSubstr("GiB is available"));
 }
 
+TEST(GridOrderTest, EveryCellInTurnIsWhatASweepKeeps) {
+  auto request = ParseText<v1::EvaluateMatrixRequest>(
+      "models: ['qwen3-8b', 'qwen3-32b'] hardware: ['4090', 'T4'] quants: "
+      "['Q8_0', 'FP8'] device_counts: [1, 2] workloads: 'chat' offset: 3 "
+      "rank_by: RANK_BY_NONE shard_count: 1");
+  const std::vector<v1::Row> direct = RowsOf(request);
+  request.mutable_filter()->set_worst_fit(v1::FIT_UNSUPPORTED);
+  const std::vector<v1::Row> swept = RowsOf(request);
+  ASSERT_EQ(direct.size(), (2 * 2 * 2 * 2) - 3);
+  ASSERT_EQ(swept.size(), direct.size());
+  for (size_t i = 0; i < swept.size(); ++i)
+    EXPECT_THAT(direct[i], EqualsProto(swept[i]));
+}
+
 TEST(GridOrderTest, KeepsWhatSortingWould) {
   constexpr int64_t kCellCount = 1'000'003;  // Prime, so no index repeats.
   std::vector<Key> keys;

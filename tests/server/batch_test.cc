@@ -38,8 +38,8 @@ double GoodResults(const LocalServer& server) {
 }
 
 TEST(BatchServiceTest, ABadItemFailsAloneAndALongBatchWhole) {
-  const LocalServer server({.max_batch_requests = 300});
-  v1::EvaluateBatchRequest batch = BatchOf(300);
+  const LocalServer server({.max_batch_requests = 600});
+  v1::EvaluateBatchRequest batch = BatchOf(600);
   batch.mutable_requests(7)->set_hardware("rtx-4091-24gb");
   v1::EvaluateBatchResponse all;
   const auto keep = [&](const v1::EvaluateBatchResponse& message) {
@@ -47,22 +47,22 @@ TEST(BatchServiceTest, ABadItemFailsAloneAndALongBatchWhole) {
     return absl::OkStatus();
   };
   ASSERT_EQ(server.client->EvaluateBatch(batch, keep), absl::OkStatus());
-  ASSERT_EQ(all.results_size(), 300);
+  ASSERT_EQ(all.results_size(), 600);
   EXPECT_EQ(all.results(7).error_code(), grpc::StatusCode::NOT_FOUND);
   EXPECT_THAT(
-      all.results(299).response(),
-      EqualsProto(Unwrap(server.client->Evaluate(batch.requests(299)))));
+      all.results(599).response(),
+      EqualsProto(Unwrap(server.client->Evaluate(batch.requests(599)))));
   EXPECT_EQ(BatchCalls(server, "OK"), 1);
-  EXPECT_EQ(GoodResults(server), 299);
+  EXPECT_EQ(GoodResults(server), 599);
   EXPECT_EQ(
       MetricValue(*server.service, R"(batch_results_total{result="failed"})"),
       1);
 
   EXPECT_THAT(
-      server.client->EvaluateBatch(BatchOf(301), keep),
+      server.client->EvaluateBatch(BatchOf(601), keep),
       FailsWith(absl::StatusCode::kInvalidArgument, "max_batch_requests"));
   EXPECT_EQ(server.client->EvaluateBatch({}, keep), absl::OkStatus());
-  EXPECT_EQ(all.results_size(), 300);
+  EXPECT_EQ(all.results_size(), 600);
 }
 
 TEST(BatchServiceTest, AReaderThatStopsHoldsAStreamButNotTheWork) {
@@ -76,7 +76,7 @@ TEST(BatchServiceTest, AReaderThatStopsHoldsAStreamButNotTheWork) {
       FailsWith(absl::StatusCode::kResourceExhausted, "max_open_streams"));
   call.Cancel();
   EXPECT_TRUE(Eventually([&] { return BatchCalls(server, "CANCELLED") == 1; }));
-  EXPECT_LT(GoodResults(server), 2000);
+  EXPECT_LT(GoodResults(server), 3000);
   EXPECT_TRUE(Eventually(
       [&] { return MetricValue(*server.service, "open_streams") == 0; }));
 }

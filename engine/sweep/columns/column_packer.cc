@@ -18,10 +18,13 @@ namespace {
 using ::google::protobuf::FieldDescriptor;
 
 // Each is a few milliseconds of work.
-constexpr size_t kMostQuickRows = 1 << 15;
+constexpr size_t kMostQuickRows = 1 << 17;
 constexpr size_t kMostEvaluatedRows = 1 << 12;
 constexpr size_t kMostScalarRows = 1 << 10;
 constexpr size_t kEvaluationsPerTask = 128;
+
+// With kMostMessageBytes of names, it is within the 4 MiB that clients accept.
+constexpr size_t kMostValueBytes = 5 * kMostMessageBytes / 2;
 
 constexpr uint32_t kNotSent = ~uint32_t{0};
 
@@ -42,6 +45,18 @@ size_t NameBytesPerRow(const Grid& grid) {
     longest_machine = std::max(longest_machine, bytes);
   }
   return total < kMostMessageBytes ? 0 : longest_model + longest_machine;
+}
+
+// Leaves a model that `keys` would cut short to the next message, unless that
+// is most of them. In grid order each part would solve all the model's lines.
+absl::Span<const Key> WholeModels(const Grid& grid, absl::Span<const Key> keys,
+                                  size_t most) {
+  if (keys.size() <= most) return keys;
+  const uint64_t model_cells = grid.machines.size() * grid.hardware_stride();
+  const uint64_t first = keys[most].index / model_cells * model_cells;
+  size_t count = most;
+  while (count > 0 && keys[count - 1].index - first < model_cells) --count;
+  return keys.first(count > most / 2 ? count : most);
 }
 
 // Puts a number in `values`, or else sets `text`.
@@ -87,11 +102,11 @@ size_t ColumnPacker::RowsPerMessage() const {
                                   : kMostEvaluatedRows;
   const size_t row_bytes =
       (kColumnValueBytes * sources_.size()) + NameBytesPerRow(grid_);
-  return std::clamp<size_t>(kMostMessageBytes / row_bytes, 1, most);
+  return std::clamp<size_t>(kMostValueBytes / row_bytes, 1, most);
 }
 
 void ColumnPacker::Pack(absl::Span<const Key> keys, Columns* columns) {
-  keys = keys.subspan(0, rows_per_message_);
+  keys = WholeModels(grid_, keys, rows_per_message_);
   columns->Clear();
   for (const Source& source : sources_) {
     v1::Column& column = *columns->Add();

@@ -143,7 +143,8 @@ class BatchCommand : public Command {
   absl::Status WriteAll(const Client& client, const Console& console,
                         TextSink sink) {
     if (!as_json_) AppendBatchCsvHeader(has_traffic_, text_);
-    // Pairings that fail here wait for their turn among the results.
+    // A pairing that fails here is sent empty, to keep its place among the
+    // results.
     std::vector<absl::Status> faults;
     v1::EvaluateBatchRequest batch;
     size_t bytes = 0;

@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "catalog/base/csv_records.h"
 #include "catalog/base/fields.h"
 #include "catalog/base/status.h"
@@ -114,6 +115,22 @@ absl::StatusOr<PairingsFile> ParsePairingTable(
   return file;
 }
 
+// Blank lines, comments, and the fences around what was copied from a page.
+bool HoldsNoPairing(absl::string_view line) {
+  return line.empty() || absl::StartsWith(line, "#") ||
+         absl::StartsWith(line, "//") || absl::StartsWith(line, "```");
+}
+
+// A list is JSON too, and is told how to become lines.
+bool StartsAsJson(absl::string_view text) {
+  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+    line = absl::StripLeadingAsciiWhitespace(
+        absl::StripPrefix(absl::StripAsciiWhitespace(line), "["));
+    if (!HoldsNoPairing(line)) return absl::StartsWith(line, "{");
+  }
+  return false;
+}
+
 absl::StatusOr<PairingsFile> ParsePairingLines(
     absl::string_view text, const v1::EvaluateRequest& defaults) {
   PairingsFile file;
@@ -121,7 +138,7 @@ absl::StatusOr<PairingsFile> ParsePairingLines(
   for (absl::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     line = absl::StripAsciiWhitespace(line);
-    if (line.empty()) continue;
+    if (HoldsNoPairing(line)) continue;
     if (file.pairings.size() == kMaxTableRows) {
       return BadLine(number, absl::StrCat("the limit is ", kMaxTableRows,
                                           " pairings; split the file"));
@@ -135,7 +152,9 @@ absl::StatusOr<PairingsFile> ParsePairingLines(
     if (const absl::Status read = FromJson(std::string(line), &own); !read.ok())
       return BadLine(number, read.message());
     file.pairings.push_back({.line = number, .request = defaults});
-    file.pairings.back().request.MergeFrom(own);
+    v1::EvaluateRequest& request = file.pairings.back().request;
+    if (!own.sections().empty()) request.clear_view();  // They take its place.
+    request.MergeFrom(own);
   }
   return file;
 }
@@ -144,12 +163,8 @@ absl::StatusOr<PairingsFile> ParsePairingLines(
 
 absl::StatusOr<PairingsFile> ParsePairings(
     absl::string_view text, const v1::EvaluateRequest& defaults) {
-  absl::string_view start = absl::StripLeadingAsciiWhitespace(text);
-  // A list is JSON too, and is told how to become lines.
-  if (absl::StartsWith(start, "["))
-    start = absl::StripLeadingAsciiWhitespace(start.substr(1));
-  return absl::StartsWith(start, "{") ? ParsePairingLines(text, defaults)
-                                      : ParsePairingTable(text, defaults);
+  return StartsAsJson(text) ? ParsePairingLines(text, defaults)
+                            : ParsePairingTable(text, defaults);
 }
 
 }  // namespace fitmatrix

@@ -1,7 +1,6 @@
 #include "server/cli/export/export_file.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <initializer_list>
 #include <string>
 
@@ -24,9 +23,8 @@ constexpr absl::string_view kGzipEnding = ".gz";
 // model's name is none.
 std::string EndingOf(const std::string& path) {
   const std::string lower = absl::AsciiStrToLower(path);
-  const std::string ending =
-      std::filesystem::path(std::string(absl::StripSuffix(lower, kGzipEnding)))
-          .extension();
+  const absl::string_view name = absl::StripSuffix(lower, kGzipEnding);
+  std::string ending(name.substr(std::min(name.rfind('.'), name.size())));
   const bool is_word =
       ending.size() > 1 &&
       std::all_of(ending.begin() + 1, ending.end(), absl::ascii_isalnum) &&

@@ -118,8 +118,12 @@ class TableWriter : public RowWriter {
     }
     const v1::Cost& cost = row.evaluation().cost();
     has_only_rent_ |= cost.rented() && cost.devices() == 0;
-    held_notes_.back() = {row.reason(), MoreModelsInWords(row),
-                          UpgradesInWords(row)};
+    // A basket's is about its worst model.
+    const std::string reason =
+        row.members().empty() || row.reason().empty()
+            ? row.reason()
+            : absl::StrCat(row.evaluation().model_id(), ": ", row.reason());
+    held_notes_.back() = {reason, MoreModelsInWords(row), UpgradesInWords(row)};
     if (!started_ && held_rows_.size() < kSizingRowCount) return;
     if (!started_) {
       // A later row may have what the first ones lack, and a longer rank.
