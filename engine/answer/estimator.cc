@@ -10,6 +10,7 @@
 #include "engine/answer/evaluation.h"
 #include "engine/answer/run.h"
 #include "engine/answer/runtime_choice.h"
+#include "engine/estimate/unit_costs.h"
 #include "engine/runtime/select.h"
 
 namespace fitmatrix {
@@ -24,6 +25,11 @@ Estimator::Estimator(std::shared_ptr<const Catalog> catalog)
       default_groups_(catalog_.contents().quants_size()) {
   for (int i = 0; i < catalog_.contents().hardware_size(); ++i) {
     all_hardware_.push_back(&catalog_.bare_device(i));
+  }
+  for (int quant = 0; quant < catalog_.contents().quants_size(); ++quant) {
+    int first = 0;
+    while (!CostAlike(catalog_, quant, first)) ++first;
+    first_alike_quants_.push_back(first);
   }
 }
 
@@ -71,8 +77,9 @@ Estimator::SharedGroups Estimator::GroupsFor(
         GroupMachines(catalog_, machines, quant, needs));
   };
   const RuntimeNeeds usual = {.several_users = needs.several_users};
-  if (needs != usual || machines != all_hardware_) return build();
-  LazyGroups& lazy = default_groups_[quant][needs.several_users ? 1 : 0];
+  if (needs != usual || !IsEveryDevice(machines)) return build();
+  LazyGroups& lazy =
+      default_groups_[FirstAlikeQuant(quant)][needs.several_users ? 1 : 0];
   std::call_once(lazy.built, [&] { lazy.groups = build(); });
   return lazy.groups;
 }

@@ -44,6 +44,15 @@ class Estimator {
   // does not run. It costs a few nanoseconds.
   bool PlainlyFails(const Cell& cell) const;
 
+  // Whether `machines` are the catalog's devices, in its order.
+  bool IsEveryDevice(
+      const std::vector<const PreparedMachine*>& machines) const {
+    return machines == all_hardware_;
+  }
+
+  // Returns the first of the catalog's quants that has the groups of `quant`.
+  int FirstAlikeQuant(int quant) const { return first_alike_quants_[quant]; }
+
   // GroupMachines() for `machines`. The groups of all the catalog's devices,
   // with their default runtimes, are built once and shared.
   using SharedGroups = std::shared_ptr<const std::vector<SimdGroup>>;
@@ -60,6 +69,7 @@ class Estimator {
 
   PreparedCatalog catalog_;
   std::vector<const PreparedMachine*> all_hardware_;
+  std::vector<int> first_alike_quants_;
   // By quant, then for one user and for several.
   mutable std::vector<std::array<LazyGroups, 2>> default_groups_;
 };

@@ -29,15 +29,29 @@ v1::Fit FitUnder(const PreparedCatalog& catalog, const Cell& cell,
                            : SolvedRun(config, choice).fit();
 }
 
-void SolveOneByOne(const PreparedCatalog& catalog, Cell cell,
-                   const SimdGroup& group, FigureVector* figures) {
-  figures[VectorsFor(group.machines.size()) - 1] = {};
-  for (size_t i = 0; i < group.machines.size(); ++i) {
-    cell.machine = group.machines[i];
-    figures[i / kSimdWidth].Set(
-        i % kSimdWidth,
-        EstimateUnder(catalog, cell, ChooseRuntime(catalog, cell)));
+// Calls `visit(v, lane)` for each machine of the picked vectors.
+template <typename Visit>
+void ForEachPicked(const SimdGroup& group, PickedVectors picked,
+                   const Visit& visit) {
+  const size_t machine_count = group.machines.size();
+  const size_t count =
+      picked.empty() ? VectorsFor(machine_count) : picked.size();
+  for (size_t k = 0; k < count; ++k) {
+    const size_t v = picked.empty() ? k : picked[k];
+    const size_t lanes = std::min(kSimdWidth, machine_count - (v * kSimdWidth));
+    for (size_t lane = 0; lane < lanes; ++lane) visit(v, lane);
   }
+}
+
+void SolveOneByOne(const PreparedCatalog& catalog, Cell cell,
+                   const SimdGroup& group, FigureVector* figures,
+                   PickedVectors picked) {
+  figures[VectorsFor(group.machines.size()) - 1] = {};
+  ForEachPicked(group, picked, [&](size_t v, size_t lane) {
+    cell.machine = group.machines[(v * kSimdWidth) + lane];
+    figures[v].Set(lane,
+                   EstimateUnder(catalog, cell, ChooseRuntime(catalog, cell)));
+  });
 }
 
 }  // namespace
@@ -69,28 +83,29 @@ RuntimeChoice ChooseRuntime(const PreparedCatalog& catalog, const Cell& cell) {
 }
 
 bool SolveGroup(const PreparedCatalog& catalog, const Cell& cell,
-                const SimdGroup& group, FigureVector* figures) {
+                const SimdGroup& group, FigureVector* figures,
+                PickedVectors picked) {
   const auto& usual = group.usual.stack;
   const auto& preferred = group.preferred.stack;
   if (!usual.has_value() && !preferred.has_value()) return false;
   if (NeedsScalarSolve(cell.options)) {
-    SolveOneByOne(catalog, cell, group, figures);
+    SolveOneByOne(catalog, cell, group, figures, picked);
     return true;
   }
   if (!preferred.has_value() ||
       (usual.has_value() &&
        OnlyUsualIsPublished(catalog, cell, *usual, *preferred)) ||
-      !SolveSideBySide(catalog, cell, group.preferred, figures)) {
-    return SolveSideBySide(catalog, cell, group.usual, figures);
+      !SolveSideBySide(catalog, cell, group.preferred, figures, picked)) {
+    return SolveSideBySide(catalog, cell, group.usual, figures, picked);
   }
   absl::InlinedVector<FigureVector, 4> others(group.usual.vectors.size());
-  if (!SolveSideBySide(catalog, cell, group.usual, others.data())) return true;
-  for (size_t v = 0; v < others.size(); ++v) {
-    for (size_t i = 0; i < kSimdWidth; ++i) {
-      const Figures other = others[v].At(i);
-      if (GivesWay(figures[v].At(i).fit, other.fit)) figures[v].Set(i, other);
-    }
-  }
+  if (!SolveSideBySide(catalog, cell, group.usual, others.data(), picked))
+    return true;
+  ForEachPicked(group, picked, [&](size_t v, size_t lane) {
+    const Figures other = others[v].At(lane);
+    if (GivesWay(figures[v].At(lane).fit, other.fit))
+      figures[v].Set(lane, other);
+  });
   return true;
 }
 

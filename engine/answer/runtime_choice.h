@@ -27,13 +27,14 @@ inline bool NeedsScalarSolve(const v1::Options& options) {
 inline constexpr int kScalarCellWeight = 50;
 
 // Writes the figures of `cell`, whose own machine is not read, on each machine
-// of `group`. Returns false, having written anything, if all are
+// of `group` that is picked. Returns false, having written anything, if all are
 // FIT_UNSUPPORTED.
 //
 // REQUIRES: `figures` has room for the group's machines. The cell has the
 // group's device count, if there is one.
 bool SolveGroup(const PreparedCatalog& catalog, const Cell& cell,
-                const SimdGroup& group, FigureVector* figures);
+                const SimdGroup& group, FigureVector* figures,
+                PickedVectors picked = {});
 
 }  // namespace fitmatrix
 

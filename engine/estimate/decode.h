@@ -123,6 +123,23 @@ struct DecodeCosts {
 
 DecodeCosts DescribeDecodeCosts(const UnitCosts& unit, const v1::Host& host);
 
+// Zeroes the costs of work that a step of one token does not have.
+inline void ClearBatchCosts(DecodeCosts& cost) {
+  cost.seconds_per_wide_flop = cost.seconds_per_dense_flop =
+      cost.seconds_per_expert_flop = 0;
+  // The quicker kernel takes no time, whatever the other would.
+  cost.seconds_per_tiled_weight = cost.seconds_per_further_flop = 0;
+  cost.seconds_per_activation = cost.seconds_per_batched_token = 0;
+  cost.batched_scan_passes = cost.seconds_per_drafted_token = 0;
+  cost.seconds_per_batched_sublayer = cost.seconds_per_doubled_sublayer = 0;
+}
+
+// The same for a step with nothing on the host.
+inline void ClearHostCosts(DecodeCosts& cost) {
+  cost.seconds_per_host_byte = cost.host_read_ratio = 0;
+  cost.seconds_per_host_flop = cost.seconds_per_host_layer = 0;
+}
+
 // In seconds, for one step unless noted.
 struct StepTime {
   float read_s;     // Reading the weights,

@@ -19,8 +19,7 @@ Offloadable DescribeOffloadable(const RunConfig& config) {
       offloads ? Narrow(cell.assumed_host_memory_gib()) : 0;
   const bool limited = !offloads || cell.options.has_host_memory_gib();
   Offloadable movable = {
-      .max_host_gib =
-          limited ? assumed_gib : std::numeric_limits<float>::infinity(),
+      .max_host_gib = limited ? assumed_gib : std::numeric_limits<float>::max(),
       .assumed_host_gib = assumed_gib,
       .layer_count = Narrow(layers),
       .leading_layer_count = Narrow(dimensions.leading_dense_layer_count),

@@ -8,6 +8,9 @@
 namespace fitmatrix {
 namespace {
 
+// More than the rounding of the score's few operations can add.
+constexpr float kRoundingSlack = 1.00001F;
+
 float QualityPart(const PreparedCatalog& catalog, const Cell& cell) {
   return cell.model->quality[cell.workload] *
          cell.model->quants[cell.quant].retention *
@@ -21,6 +24,27 @@ float PublishedRetention(const PreparedCatalog& catalog, const Cell& cell,
   return published || cell.file_gib > 0
              ? 1
              : Narrow(catalog.contents().scoring().unpublished_retention());
+}
+
+// All but `stack` and `usability`.
+ScoreInputs InputsOfAnyRuntime(const PreparedCatalog& catalog,
+                               const Cell& cell) {
+  const v1::Scoring& scoring = catalog.contents().scoring();
+  const v1::Workload& workload = catalog.contents().workloads(cell.workload);
+  // Below the usable speed the score follows speed alone, which would favour
+  // the smallest quant. So a worse one has to be faster to count as usable.
+  const double retention = cell.model->quants[cell.quant].retention;
+  return {
+      .weights = catalog.score_weights(cell.options.mode()),
+      .quality = QualityPart(catalog, cell),
+      .tight_fit = Narrow(scoring.tight_fit()),
+      .offload_fit = Narrow(scoring.offload_fit()),
+      .comfortable_share = Narrow(scoring.comfortable_memory_share()),
+      .usable_tokens_per_second = Narrow(workload.usable_tokens_per_second() /
+                                         std::max(retention * retention, 0.1)),
+      .target_tokens_per_second = Narrow(workload.target_tokens_per_second()),
+      .usable_ttft_s = Narrow(workload.usable_ttft_ms() / 1000),
+      .target_ttft_s = Narrow(workload.target_ttft_ms() / 1000)};
 }
 
 }  // namespace
@@ -37,41 +61,32 @@ float ContextRetention(const RunConfig& config) {
 }
 
 ScoreInputs DescribeScoreInputs(const RunConfig& config) {
-  const v1::Scoring& scoring = config.catalog.contents().scoring();
-  const v1::Workload& workload =
-      config.catalog.contents().workloads(config.cell.workload);
-  const ScoreWeights& weights =
-      config.catalog.score_weights(config.cell.options.mode());
-  const float usability =
-      PublishedRetention(config.catalog, config.cell, config.file.published) *
-      ContextRetention(config);
+  ScoreInputs inputs = InputsOfAnyRuntime(config.catalog, config.cell);
   // Several users are being served, whatever the mode.
   const double serving_share = std::max<double>(
-      weights.serving_share,
+      inputs.weights.serving_share,
       config.cell.options.has_traffic() ? 1 : 1 - (1.0 / config.slot_count));
-  // Below the usable speed the score follows speed alone, which would favour
-  // the smallest quant. So a worse one has to be faster to count as usable.
-  const double retention = config.model().quants[config.cell.quant].retention;
-  return {
-      .weights = weights,
-      .quality = QualityPart(config.catalog, config.cell),
-      .stack = Narrow(config.engine.ease() +
-                      (serving_share * (config.engine.serving_readiness() -
-                                        config.engine.ease()))),
-      .usability = usability,
-      .tight_fit = Narrow(scoring.tight_fit()),
-      .offload_fit = Narrow(scoring.offload_fit()),
-      .comfortable_share = Narrow(scoring.comfortable_memory_share()),
-      .usable_tokens_per_second = Narrow(workload.usable_tokens_per_second() /
-                                         std::max(retention * retention, 0.1)),
-      .target_tokens_per_second = Narrow(workload.target_tokens_per_second()),
-      .usable_ttft_s = Narrow(workload.usable_ttft_ms() / 1000),
-      .target_ttft_s = Narrow(workload.target_ttft_ms() / 1000)};
+  inputs.stack = Narrow(config.engine.ease() +
+                        (serving_share * (config.engine.serving_readiness() -
+                                          config.engine.ease())));
+  inputs.usability =
+      PublishedRetention(config.catalog, config.cell, config.file.published) *
+      ContextRetention(config);
+  return inputs;
+}
+
+ScoreInputs DescribeBestScoreInputs(const PreparedCatalog& catalog,
+                                    const Cell& cell) {
+  ScoreInputs inputs = InputsOfAnyRuntime(catalog, cell);
+  inputs.stack = 1;
+  inputs.usability =
+      kRoundingSlack *
+      PublishedRetention(catalog, cell,
+                         cell.model->quants[cell.quant].published);
+  return inputs;
 }
 
 float ScoreCeiling(const PreparedCatalog& catalog, const Cell& cell) {
-  // More than the rounding of the score's few operations can add.
-  constexpr float kRoundingSlack = 1.00001F;
   const float weight = catalog.score_weights(cell.options.mode()).quality;
   return 100 * kRoundingSlack *
          ((weight * QualityPart(catalog, cell)) + (1 - weight)) *

@@ -39,6 +39,11 @@ ScoreInputs DescribeScoreInputs(const RunConfig& config);
 // workload's. It is the model's shortfall, whatever context is asked for.
 float ContextRetention(const RunConfig& config);
 
+// Returns inputs that give `cell` no less of a score than those of any runtime.
+// The cell's machine is not read.
+ScoreInputs DescribeBestScoreInputs(const PreparedCatalog& catalog,
+                                    const Cell& cell);
+
 // Returns a score that `cell` exceeds on no device and no runtime. The cell's
 // machine is not read. It costs a few nanoseconds.
 float ScoreCeiling(const PreparedCatalog& catalog, const Cell& cell);

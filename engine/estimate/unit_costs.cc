@@ -1,6 +1,8 @@
 #include "engine/estimate/unit_costs.h"
 
 #include <cmath>
+#include <tuple>
+#include <vector>
 
 #include "catalog/base/units.h"
 
@@ -48,6 +50,29 @@ UnitCosts::UnitCosts(const PreparedCatalog& catalog, const Device& on,
                                          : constants.fp4_launch_ratio;
   }
   unpack_flops = native ? nullptr : catalog.runtimes().unpack_flops[type];
+}
+
+bool CostAlike(const PreparedCatalog& catalog, int quant, int other) {
+  const RuntimeRules& rules = catalog.runtimes();
+  const auto terms_under = [&](int engine, int which) {
+    const v1::WeightFormat format =
+        catalog.contents().runtimes(engine).rules().format();
+    const Mix& mix = catalog.mixes().by_quant[which][format][0];
+    return std::tuple(rules.quants[engine][which].support, mix.needs_experts,
+                      catalog.mixes().types[mix.base_type].bits_per_weight,
+                      rules.unpack_flops[mix.base_type]);
+  };
+  if (rules.default_runtimes[quant] != rules.default_runtimes[other])
+    return false;
+  for (const std::vector<int>& engines : rules.engines) {
+    for (const int engine : engines) {
+      const bool loads = rules.quants[engine][quant].loads;
+      if (loads != rules.quants[engine][other].loads ||
+          (loads && terms_under(engine, quant) != terms_under(engine, other)))
+        return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace fitmatrix

@@ -43,6 +43,10 @@ struct UnitCosts {
   double seconds_per_matrix_flop;  // Throttled, in 16 bits.
 };
 
+// Whether two quants get the same runtimes and the same UnitCosts on every
+// device, as mixes of one base type do.
+bool CostAlike(const PreparedCatalog& catalog, int quant, int other);
+
 }  // namespace fitmatrix
 
 #endif  // FITMATRIX_ENGINE_ESTIMATE_UNIT_COSTS_H_

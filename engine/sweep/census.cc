@@ -8,12 +8,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <numeric>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "engine/estimate/simd/vectorised.h"
 #include "engine/sweep/line_solver.h"
+#include "engine/sweep/machine_table.h"
 #include "engine/sweep/parallel_for.h"
 #include "engine/sweep/sweep_cost.h"
 
@@ -50,20 +52,25 @@ FITMATRIX_VECTORISED void CountVectors(const FigureFilter filter,
                                        int32_t machine_count,
                                        int32_t device_count,
                                        LaneCounts& __restrict counts) {
+  const auto one_if = [](bool condition) { return condition ? 1 : 0; };
   for (size_t v = 0; v < VectorsFor(machine_count); ++v) {
     const int32_t lanes = machine_count - static_cast<int32_t>(v * kSimdWidth);
     FITMATRIX_KEEP_LOOP
-    for (int32_t i = 0; i < int32_t{kSimdWidth}; ++i) {
-      const int32_t one = i < lanes ? 1 : 0;
-      counts[kUnfit][i] += filter.Fits(cells[v], i) ? 0 : one;
-      counts[kLowScore][i] += filter.Scores(cells[v], i) ? 0 : one;
-      counts[kSlowDecode][i] += filter.Decodes(cells[v], i) ? 0 : one;
-      counts[kLateToken][i] += filter.Starts(cells[v], i) ? 0 : one;
-      counts[kTooSlow][i] += filter.IsUsable(cells[v], i) ? 0 : one;
-      counts[kPassing][i] += And(filter.Keeps(cells[v], i),
-                                 device_count <= terms[v].max_device_count[i])
-                                 ? 1
-                                 : 0;
+    for (size_t i = 0; i < kSimdWidth; ++i) {
+      const int32_t real = one_if(static_cast<int32_t>(i) < lanes);
+      const int32_t fits = one_if(filter.Fits(cells[v], i));
+      const int32_t scores = one_if(filter.Scores(cells[v], i));
+      const int32_t decodes = one_if(filter.Decodes(cells[v], i));
+      const int32_t starts = one_if(filter.Starts(cells[v], i));
+      const int32_t usable = one_if(filter.IsUsable(cells[v], i));
+      counts[kUnfit][i] += real & ~fits;
+      counts[kLowScore][i] += real & ~scores;
+      counts[kSlowDecode][i] += real & ~decodes;
+      counts[kLateToken][i] += real & ~starts;
+      counts[kTooSlow][i] += real & ~usable;
+      counts[kPassing][i] +=
+          fits & scores & decodes & starts & usable &
+          one_if(device_count <= terms[v].max_device_count[i]);
     }
   }
 }
@@ -71,9 +78,11 @@ FITMATRIX_VECTORISED void CountVectors(const FigureFilter filter,
 // Counts lines [first, end), which are numbered by quant and then by model, so
 // that one quant's devices stay in the processor's cache.
 CellCounts CountLines(const Grid& grid, const Query& query,
-                      const std::vector<QuantDevices>& by_quant, int64_t first,
-                      int64_t end, absl::FunctionRef<bool()> cancelled) {
+                      const MachineTable& table, int64_t first, int64_t end,
+                      absl::FunctionRef<bool()> cancelled) {
   LineSolver solver(grid, query);
+  std::vector<uint32_t> vectors(VectorsFor(table.largest_block_size()));
+  std::iota(vectors.begin(), vectors.end(), 0);
   Cell cell = grid.prototype;
   CellCounts counts = {};
   LaneCounts lanes = {};
@@ -91,17 +100,16 @@ CellCounts CountLines(const Grid& grid, const Query& query,
     if (!grid.Wants(line)) continue;
     grid.MoveTo(line, &cell);
     const Simd<int32_t> passed_before = lanes[kPassing];
-    const QuantDevices& devices = by_quant[line.quant];
-    for (size_t g = 0; g < devices.terms.size(); ++g) {
-      const SimdGroup& group = (*devices.groups)[g];
-      solver.Solve(line, cell, group);
-      const LineSolver::Settled settled =
-          solver.Settle(line, cell, group, devices.terms[g]);
+    for (const MachineGroup& group :
+         table.GroupsOf(table.LayoutOf(0, line.quant))) {
+      const RankingTerms terms = solver.MoveTo(line, group, cell);
+      solver.Solve(cell, group, {vectors.data(), group.vector_count()});
+      const LineSolver::Settled settled = solver.Settle(line, cell, group);
       counts[kUnpublished] += settled.unpublished_count;
       counts[kOverpriced] += settled.overpriced_count;
-      CountVectors(query.FilterFor(line), solver.figures(), settled.terms,
+      CountVectors(terms.filter, solver.figures(), settled.terms,
                    static_cast<int32_t>(group.positions.size()),
-                   cell.options.device_count(), lanes);
+                   terms.device_count, lanes);
     }
     if (!query.kept_models[line.model] || !query.kept_quants[line.quant])
       lanes[kPassing] = passed_before;
@@ -114,10 +122,7 @@ CellCounts CountLines(const Grid& grid, const Query& query,
 
 CellCounts CountCells(const Grid& grid, const Query& query,
                       absl::FunctionRef<bool()> cancelled) {
-  std::vector<QuantDevices> by_quant(grid.quants.size());
-  ParallelFor(std::ssize(grid.quants), [&](int64_t i) {
-    by_quant[i] = QuantDevices(grid, query, grid.quants[i]);
-  });
+  const MachineTable table(grid, query, MachineTable::Blocks::kOne);
   const int64_t lines = grid.cell_count() / std::ssize(grid.machines);
   const int64_t per_task = LinesPerTask(grid);
   std::mutex mutex;
@@ -125,7 +130,7 @@ CellCounts CountCells(const Grid& grid, const Query& query,
   ParallelFor((lines + per_task - 1) / per_task, [&](int64_t task) {
     if (cancelled()) return;
     const CellCounts counts =
-        CountLines(grid, query, by_quant, task * per_task,
+        CountLines(grid, query, table, task * per_task,
                    std::min(lines, (task + 1) * per_task), cancelled);
     const std::scoped_lock lock(mutex);
     for (size_t kind = 0; kind < total.size(); ++kind)

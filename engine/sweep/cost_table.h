@@ -27,7 +27,7 @@ class CostTable {
   // The table keeps a pointer to the grid's catalog. The error names the field.
   static absl::StatusOr<CostTable> Create(const Grid& grid);
 
-  bool empty() const { return amounts_.empty(); }
+  bool empty() const { return least_amounts_.empty(); }
   bool depends_on_run() const { return host_kind_count_ > 1; }
   int32_t host_kind_count() const { return host_kind_count_; }
 
@@ -46,9 +46,12 @@ class CostTable {
                      host_kind_count_) +
                     host_kind];
   }
-  // That of a whole machine, or of one bare device. REQUIRES:
-  // !depends_on_run().
-  double UnitAmount(size_t machine) const { return amounts_[machine]; }
+  // That of a whole machine, or of one bare device. Where it depends on the
+  // run, the least that is known, at any of the grid's device counts.
+  double LeastAmount(size_t machine) const { return least_amounts_[machine]; }
+  // That of all a machine's devices, whether or not it depends on the run.
+  double AmountAt(const Grid& grid, size_t machine, size_t count,
+                  int32_t host_kind) const;
 
   // That of the cell at `index` of `grid`, which it estimates if it must.
   ComparedCost CostAt(const Grid& grid, uint64_t index) const;
@@ -57,8 +60,9 @@ class CostTable {
   const PriceList* prices_ = nullptr;
   size_t count_axis_size_ = 1;
   int32_t host_kind_count_ = 1;
-  std::vector<double> amounts_;
-  std::vector<bool> doubted_;  // By machine.
+  std::vector<double> amounts_;        // Where they depend on the run.
+  std::vector<double> least_amounts_;  // By machine.
+  std::vector<bool> doubted_;          // By machine.
 };
 
 }  // namespace fitmatrix

@@ -138,7 +138,7 @@ void AddMachineConditions(const Grid& grid, const v1::Filter& filter,
            filter.max_price_usd() > 0 && !costs.depends_on_run(),
            v1::AXIS_HARDWARE, [&](size_t i) {
              return CountWithin(*grid.machines[i],
-                                costs.IsDoubted(i) ? 0 : costs.UnitAmount(i),
+                                costs.IsDoubted(i) ? 0 : costs.LeastAmount(i),
                                 filter.max_price_usd());
            });
 }

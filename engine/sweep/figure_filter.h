@@ -16,8 +16,6 @@ namespace fitmatrix {
 // Its floats admit exactly the cells that the request's doubles do. Each method
 // judges lane `i` of `cells`, without branches.
 struct FigureFilter {
-  static constexpr float kNoLimit = std::numeric_limits<float>::infinity();
-
   bool Fits(const FigureVector& cells, size_t i) const {
     return cells.fit[i] <= worst_fit;
   }
@@ -27,11 +25,9 @@ struct FigureFilter {
   bool Decodes(const FigureVector& cells, size_t i) const {
     return cells.decode_tokens_per_second[i] >= min_decode_tokens_per_second;
   }
-  // A cell that does not run has no first token, and is not slow.
   bool Starts(const FigureVector& cells, size_t i) const {
-    const float ttft_ms = cells.ttft_ms[i];
-    return (cells.fit[i] <= v1::FIT_OFFLOAD ? ttft_ms : kNoLimit) <=
-           max_ttft_ms;
+    return And(cells.fit[i] <= worst_timed_fit,
+               cells.ttft_ms[i] <= max_ttft_ms);
   }
   bool IsUsable(const FigureVector& cells, size_t i) const {
     return Or(cells.fit[i] > v1::FIT_OFFLOAD,
@@ -44,10 +40,18 @@ struct FigureFilter {
                IsUsable(cells, i));
   }
 
+  // The same for any cell with `fit`, which does not run.
+  bool KeepsFailure(v1::Fit fit) const {
+    return fit <= worst_fit && min_score <= 0 &&
+           min_decode_tokens_per_second <= 0 && fit <= worst_timed_fit;
+  }
+
   int32_t worst_fit = v1::FIT_UNSUPPORTED;
   float min_score = 0;
   float min_decode_tokens_per_second = 0;
-  float max_ttft_ms = kNoLimit;
+  float max_ttft_ms = std::numeric_limits<float>::infinity();
+  // With that limit, the cell must have a first token.
+  int32_t worst_timed_fit = v1::FIT_UNSUPPORTED;
   float usable_tokens_per_second = 0;  // The workload's, with exclude_too_slow.
 };
 

@@ -60,6 +60,11 @@ inline uint64_t OrderOf(uint32_t rank, float score) {
   return (uint64_t{rank} << 32) | HighestFirst(score);
 }
 
+// The greatest order that has `rank`.
+inline uint64_t LastOrderOf(uint32_t rank) {
+  return (uint64_t{rank} << 32) | std::numeric_limits<uint32_t>::max();
+}
+
 }  // namespace fitmatrix
 
 #endif  // FITMATRIX_ENGINE_SWEEP_KEY_H_

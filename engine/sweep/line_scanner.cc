@@ -3,117 +3,57 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
-#include "catalog/base/units.h"
-#include "engine/estimate/simd/branchless.h"
 #include "engine/estimate/simd/vectorised.h"
+#include "engine/sweep/cell_rank.h"
 
 namespace fitmatrix {
 namespace {
 
-struct RankingTerms {
-  v1::RankBy rank_by;
-  FigureFilter filter;
-  int32_t device_count;
-  double priced_count;  // What a PriceVector's price is multiplied by.
-};
-
-template <v1::RankBy kRankBy>
-uint32_t RankOfRunning(const RankingTerms& terms, const FigureVector& cells,
-                       const PriceVector& devices, size_t i) {
-  const float decode = cells.decode_tokens_per_second[i];
-  if constexpr (kRankBy == v1::RANK_BY_SCORE)
-    return HighestFirst(cells.score[i]);
-  if constexpr (kRankBy == v1::RANK_BY_DECODE) return HighestFirst(decode);
-  if constexpr (kRankBy == v1::RANK_BY_TTFT)
-    return LowestFirst(cells.ttft_ms[i]);
-  // In double and then rounded, so the order is that of the figures reported.
-  const double price = devices.price[i] * terms.priced_count;
-  const uint32_t rank =
-      kRankBy == v1::RANK_BY_PRICE
-          ? LowestFirst(Narrow(price))
-          : HighestFirst(Narrow(double{decode} * cells.user_count[i] / price));
-  return Narrow(price) > 0 ? rank + devices.tier[i] : kUnpricedRank;
-}
-
-template <v1::RankBy kRankBy>
-uint32_t RankVectorsBy(const RankingTerms& terms,
-                       const FigureVector* __restrict cells,
-                       const PriceVector* __restrict devices,
-                       size_t vector_count, Simd<uint32_t>* __restrict ranks) {
-  const FigureFilter& filter = terms.filter;
-  Simd<uint32_t> best;
-  best.fill(kFilteredRank);
-  for (size_t v = 0; v < vector_count; ++v) {
-    FITMATRIX_KEEP_LOOP
-    for (size_t i = 0; i < kSimdWidth; ++i) {
-      const int32_t fit = cells[v].fit[i];
-      const bool kept =
-          And(filter.Keeps(cells[v], i),
-              terms.device_count <= devices[v].max_device_count[i]);
-      const uint32_t running =
-          RankOfRunning<kRankBy>(terms, cells[v], devices[v], i);
-      const uint32_t failed =
-          fit == v1::FIT_TOO_LARGE ? kTooLargeRank : kUnsupportedRank;
-      const uint32_t rank = fit <= v1::FIT_OFFLOAD ? running : failed;
-      const uint32_t result = kept ? rank : kFilteredRank;
-      ranks[v][i] = result;
-      best[i] = result < best[i] ? result : best[i];
-    }
-  }
-  return std::ranges::min(best);
-}
-
-// Writes each cell's rank, and returns the best.
+// Writes the rank of each cell of the picked vectors, and returns the best.
 FITMATRIX_VECTORISED uint32_t RankVectors(const RankingTerms terms,
                                           const FigureVector* __restrict cells,
                                           const PriceVector* __restrict devices,
-                                          size_t count,
+                                          absl::Span<const uint32_t> picked,
                                           Simd<uint32_t>* __restrict ranks) {
-  switch (terms.rank_by) {
-    case v1::RANK_BY_DECODE:
-      return RankVectorsBy<v1::RANK_BY_DECODE>(terms, cells, devices, count,
-                                               ranks);
-    case v1::RANK_BY_TTFT:
-      return RankVectorsBy<v1::RANK_BY_TTFT>(terms, cells, devices, count,
-                                             ranks);
-    case v1::RANK_BY_PRICE:
-      return RankVectorsBy<v1::RANK_BY_PRICE>(terms, cells, devices, count,
-                                              ranks);
-    case v1::RANK_BY_VALUE:
-      return RankVectorsBy<v1::RANK_BY_VALUE>(terms, cells, devices, count,
-                                              ranks);
-    default:
-      return RankVectorsBy<v1::RANK_BY_SCORE>(terms, cells, devices, count,
-                                              ranks);
-  }
+  return UnderRanking(terms.rank_by, [&](auto rank_by) {
+    Simd<uint32_t> best;
+    best.fill(kFilteredRank);
+    for (const size_t v : picked) {
+      Simd<uint32_t> own;
+      FITMATRIX_KEEP_LOOP
+      for (size_t i = 0; i < kSimdWidth; ++i) {
+        own[i] = RankOf<rank_by>(terms, cells[v], devices[v], i);
+        best[i] = own[i] < best[i] ? own[i] : best[i];
+      }
+      ranks[v] = own;
+    }
+    return std::ranges::min(best);
+  });
 }
 
 }  // namespace
 
-LineScanner::LineScanner(const Grid& grid, const Query& query)
+LineScanner::LineScanner(const Grid& grid, const Query& query,
+                         const MachineTable& table, const Bars& bars)
     : grid_(grid),
       query_(query),
+      table_(table),
+      bars_(bars),
+      cell_(grid.prototype),
+      screen_(grid, query, table),
       solver_(grid, query),
-      ranks_(VectorsFor(grid.machines.size())) {}
+      ranks_(VectorsFor(table.largest_block_size())) {}
 
-bool LineScanner::Rank(const GridLine& line, Cell& cell, const SimdGroup& group,
-                       const std::vector<PriceVector>& terms,
-                       uint32_t worst_rank) {
-  if (solver_.DropsAllAsUnpublished(cell, group)) return false;
-  if (!solver_.Solve(line, cell, group) && worst_rank < kUnsupportedRank)
+bool LineScanner::Rank(const GridLine& line, const MachineGroup& group,
+                       const RankingTerms& terms,
+                       absl::Span<const uint32_t> picked) {
+  if (solver_.DropsAllAsUnpublished(cell_, group)) return false;
+  if (!solver_.Solve(cell_, group, picked) && worst_rank() < kUnsupportedRank)
     return false;
-  const bool each =
-      group.own_device_count == 0 && !query_.costs.depends_on_run();
-  const RankingTerms ranking = {
-      .rank_by = query_.rank_by,
-      .filter = query_.FilterFor(line),
-      .device_count = cell.options.device_count(),
-      .priced_count = each ? 1.0 * cell.options.device_count() : 1};
-  return RankVectors(ranking, solver_.figures(),
-                     solver_.Settle(line, cell, group, terms).terms,
-                     terms.size(), ranks_.data()) <= worst_rank;
+  return RankVectors(terms, solver_.figures(),
+                     solver_.Settle(line, cell_, group).terms, picked,
+                     ranks_.data()) <= worst_rank();
 }
 
 }  // namespace fitmatrix

@@ -8,28 +8,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/answer/estimator.h"
+#include "absl/types/span.h"
 #include "engine/estimate/simd/device_groups.h"
+#include "engine/sweep/cell_rank.h"
 #include "engine/sweep/grid.h"
+#include "engine/sweep/machine_table.h"
 #include "engine/sweep/query.h"
 
 namespace fitmatrix {
-
-// What ranking and filtering need to know of kSimdWidth machines.
-struct alignas(32) PriceVector {
-  Simd<double> price;   // Of the whole machine, or of one bare device.
-  Simd<uint32_t> tier;  // kOutdatedTier, or 0.
-  Simd<int32_t> max_device_count;  // 0 in the padding, which filters it out.
-};
-
-// A grid's machines as they run one of its quants.
-struct QuantDevices {
-  QuantDevices() = default;
-  QuantDevices(const Grid& grid, const Query& query, int quant);
-
-  Estimator::SharedGroups groups;
-  std::vector<std::vector<PriceVector>> terms;  // By group.
-};
 
 // One thread's scratch space. In each method `cell` is `line`'s.
 class LineSolver {
@@ -45,34 +31,48 @@ class LineSolver {
   // Both must outlive it.
   LineSolver(const Grid& grid, const Query& query);
 
+  // Gives `cell` the group's device count, and returns how it is ranked there.
+  RankingTerms MoveTo(const GridLine& line, const MachineGroup& group,
+                      Cell& cell) const;
+
   // Whether published_only is quickly seen to drop the whole group.
-  bool DropsAllAsUnpublished(const Cell& cell, const SimdGroup& group) const;
+  bool DropsAllAsUnpublished(const Cell& cell, const MachineGroup& group) const;
 
-  // Gives `cell` the group's device count, and fills figures(). Returns false
-  // if all are plainly FIT_UNSUPPORTED.
-  bool Solve(const GridLine& line, Cell& cell, const SimdGroup& group);
+  // Fills the `picked` vectors of figures(). Returns false if all are plainly
+  // FIT_UNSUPPORTED.
+  bool Solve(const Cell& cell, const MachineGroup& group,
+             absl::Span<const uint32_t> picked);
 
-  // These three are about the last call to Solve().
-  const FigureVector* figures() const { return solved_; }
-  Settled Settle(const GridLine& line, const Cell& cell, const SimdGroup& group,
-                 const std::vector<PriceVector>& terms);
+  // These three are about the vectors of the last call to Solve(), whose list
+  // must still be there.
+  const FigureVector* figures() const {
+    return (supported_ ? figures_ : unsupported_).data();
+  }
+  Settled Settle(const GridLine& line, const Cell& cell,
+                 const MachineGroup& group);
   // That of the group's `i`th machine.
   int32_t HostKindAt(size_t i) const {
-    const FigureVector& vector = solved_[i / kSimdWidth];
+    const FigureVector& vector = figures()[i / kSimdWidth];
     return query_.costs.HostKindOf(vector.fit[i % kSimdWidth],
                                    vector.host_gib[i % kSimdWidth]);
   }
 
  private:
+  // Calls `drops(i)` for each machine that was solved, and allows those for
+  // which it is true no device in run_terms_. Returns how many they are.
+  template <typename Drops>
+  int32_t DropIf(const MachineGroup& group, const Drops& drops);
+
   // Each changes run_terms_, and returns how many cells it dropped.
-  int32_t DropUnpublished(const Cell& cell, const SimdGroup& group);
-  int32_t PriceRuns(const GridLine& line, const SimdGroup& group);
+  int32_t DropUnpublished(const Cell& cell, const MachineGroup& group);
+  int32_t PriceRuns(const GridLine& line, const MachineGroup& group);
 
   const Grid& grid_;
   const Query& query_;
   std::vector<FigureVector> figures_;
   std::vector<FigureVector> unsupported_;
-  const FigureVector* solved_ = nullptr;  // One of those two.
+  bool supported_ = false;  // Which of those two are the last call's.
+  absl::Span<const uint32_t> picked_;
   std::vector<PriceVector> run_terms_;
 };
 

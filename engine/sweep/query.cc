@@ -52,8 +52,10 @@ FigureFilter CompileFigureFilter(const v1::Filter& filter) {
                               RoundUp(filter.min_decode_tokens_per_second())};
   if (filter.worst_fit() != v1::FIT_UNSPECIFIED)
     figures.worst_fit = filter.worst_fit();
-  if (filter.max_ttft_ms() > 0)
+  if (filter.max_ttft_ms() > 0) {
     figures.max_ttft_ms = -RoundUp(-filter.max_ttft_ms());
+    figures.worst_timed_fit = v1::FIT_OFFLOAD;
+  }
   return figures;
 }
 

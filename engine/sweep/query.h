@@ -4,6 +4,7 @@
 #define FITMATRIX_ENGINE_SWEEP_QUERY_H_
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -45,6 +46,18 @@ struct Query {
   // Whether each cell that passes the filter is a row.
   bool KeepsEveryCell() const;
 
+  // Whether it is the price frontier of all the cells that pass the filter.
+  bool IsPlainFrontier() const { return pareto_only && !has_best_per; }
+
+  // The ranking in whose orders a cell is compared with those found so far. On
+  // a frontier by price, a cell competes with cheaper ones, by score.
+  v1::RankBy BarRanking() const {
+    return rank_by == v1::RANK_BY_NONE ||
+                   (rank_by == v1::RANK_BY_PRICE && IsPlainFrontier())
+               ? v1::RANK_BY_SCORE
+               : rank_by;
+  }
+
   v1::RankBy rank_by = v1::RANK_BY_SCORE;
   // By v1::Axis: whether each of its values has its own best cell. Without
   // best_per all are set, and every cell is the best of its group.
@@ -70,6 +83,10 @@ struct Query {
   std::vector<int32_t> max_device_counts;
   double max_price = 0;  // 0: there is no limit.
   CostTable costs;
+
+  // A long axis of machines is swept in blocks of this size. Smaller ones are
+  // skipped more often, but each works out a model's terms again.
+  size_t block_machine_count = 256;
 
   // The machines along a line compete for rows in slots, each of which keeps
   // its best. A price frontier keeps the best of each kind of host apart too.

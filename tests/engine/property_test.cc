@@ -233,7 +233,7 @@ TEST(PropertyTest, WhateverRunsWhenPlacedByHandRunsWhenPlacedAutomatically) {
   EXPECT_GT(squeezed, 50);
 }
 
-// In an optimised build the first is the AVX2 loop, where the processor has it,
+// In an optimised build the first is the vector loop,
 // and the second is scalar.
 TEST(PropertyTest, TheVectorLoopGivesTheScalarBitsAndRespectsItsBounds) {
   const auto estimator = Estimator::Create(SharedCatalog());

@@ -21,18 +21,20 @@ namespace {
 
 // Sweeps once for every few rows, as a deep stream does for every half million.
 std::vector<int> SweepInSmallPages(const v1::EvaluateMatrixRequest& request,
-                                   size_t page_size) {
+                                   size_t page_size, size_t block_size,
+                                   size_t most_pages) {
   static const auto* const estimator =
       new auto(Estimator::Create(SharedCatalog()));
   const Grid grid = Unwrap(Grid::Create(*estimator, request, 100));
-  const Query query = Unwrap(Query::Create(grid, request));
+  Query query = Unwrap(Query::Create(grid, request));
+  query.block_machine_count = block_size;
   Ranking ranking(grid, query);
   std::vector<int> order;
   for (std::optional<Key> after;;) {
     const std::vector<Key> page =
         Unwrap(ranking.Page(after, page_size, [] { return false; }));
     for (const Key& key : page) order.push_back(static_cast<int>(key.index));
-    if (page.size() < page_size) return order;
+    if (page.size() < page_size || --most_pages == 0) return order;
     after = page.back();
   }
 }
@@ -73,7 +75,10 @@ int64_t ExpectNaiveAnswer(v1::EvaluateMatrixRequest request) {
   std::vector<int> order;
   order.reserve(naive.size());
   for (const NaiveRow& row : naive) order.push_back(row.standing.index);
-  EXPECT_EQ(SweepInSmallPages(request, 1 + (order.size() / 4)), order);
+  EXPECT_EQ(SweepInSmallPages(request, 1 + (order.size() / 4), 256, 5), order);
+  // Short pages and small blocks let the bounds skip the most.
+  order.resize(std::min<size_t>(order.size(), 6));
+  EXPECT_EQ(SweepInSmallPages(request, 2, 3, 3), order);
 
   request.set_explain(true);
   const std::vector<v1::EvaluateMatrixResponse> messages = Drain(request);
@@ -178,6 +183,38 @@ TEST(SweepTest, SkippingAndThreadsChangeNothingOnALargeGrid) {
       });
       EXPECT_EQ(got, want);
     }
+  }
+}
+
+// A page that holds every row has no cutoff, and so skips nothing.
+TEST(SweepTest, TheTopOfALargeGridIsTheStartOfAllItsRows) {
+  const auto estimator = Estimator::Create(SharedCatalog());
+  for (const v1::RankBy rank_by : {v1::RANK_BY_DECODE, v1::RANK_BY_TTFT,
+                                   v1::RANK_BY_PRICE, v1::RANK_BY_VALUE}) {
+    auto request = ParseText<v1::EvaluateMatrixRequest>(
+        "quants: ['Q4_K_M', 'BF16'] workloads: 'rag'");
+    const auto& models = SharedCatalog()->contents().models();
+    for (int i = rank_by; i < models.size(); i += 16)
+      request.add_models(models[i].id());
+    request.set_rank_by(rank_by);
+    const Grid grid = Unwrap(Grid::Create(estimator, request, 100));
+    const auto page = [&](int64_t count) {
+      return Unwrap(SweepPage(grid, Unwrap(Query::Create(grid, request)), {},
+                              count, [] { return false; }));
+    };
+    const std::vector<Key> all = page(grid.cell_count());
+    EXPECT_EQ(page(50), std::vector(all.begin(), all.begin() + 50));
+
+    request.add_best_per(v1::AXIS_HARDWARE);
+    std::vector<Key> best;
+    std::set<size_t> seen;
+    for (const Key& key : all) {
+      if (seen.insert(grid.MachinePositionOf(key.index)).second)
+        best.push_back(key);
+    }
+    EXPECT_EQ(page(1000), best);
+    best.resize(50);
+    EXPECT_EQ(page(50), best);
   }
 }
 

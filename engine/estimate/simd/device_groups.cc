@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -18,26 +16,11 @@
 namespace fitmatrix {
 namespace {
 
-constexpr size_t kDeviceFieldCount = sizeof(DeviceTerms) / sizeof(float);
-using DeviceFields = std::array<float, kDeviceFieldCount>;
-
-// Returns the member of lane `i`'s DeviceTerms that is `kOffset` bytes in. GCC
-// makes scalar copies of the whole, or of anything that is cast from an array.
-template <typename Part, size_t kOffset>
-Part PartAt(const DeviceVector& devices, size_t i) {
-  constexpr size_t kFieldBytes = sizeof(float);
-  constexpr size_t kFirst = kOffset / kFieldBytes;
-  return [&]<size_t... kField>(std::index_sequence<kField...>) {
-    return Part{devices.fields[kFirst + kField][i]...};
-  }(std::make_index_sequence<sizeof(Part) / kFieldBytes>());
-}
-
-#define FITMATRIX_LANE(devices, member, i)                              \
-  PartAt<decltype(DeviceTerms::member), offsetof(DeviceTerms, member)>( \
-      devices, i)
+#define FITMATRIX_LANE(devices, member, i) \
+  (devices).At<decltype(DeviceTerms::member), offsetof(DeviceTerms, member)>(i)
 
 // The Placements of kSimdWidth machines, but for their fits.
-struct alignas(32) PlacementVector {
+struct alignas(kSimdBytes) PlacementVector {
   Simd<float> host_layers;
   Simd<float> host_expert_layers;
   Simd<float> layer_share;
@@ -45,6 +28,15 @@ struct alignas(32) PlacementVector {
   Simd<float> output_share;
   Simd<float> offloaded_gib;
 };
+
+constexpr PlacementVector kNothingOnHost = {};
+
+bool AnyFitIsAtMost(const FigureVector& cells, int32_t fit) {
+  int32_t any = 0;
+  FITMATRIX_KEEP_LOOP
+  for (size_t i = 0; i < kSimdWidth; ++i) any |= cells.fit[i] <= fit ? 1 : 0;
+  return any != 0;
+}
 
 void Store(const Placement& placement, size_t i, PlacementVector& placements,
            FigureVector& out) {
@@ -59,9 +51,9 @@ void Store(const Placement& placement, size_t i, PlacementVector& placements,
 
 // Most vectors hold the model or cannot hope to, and need no choice of layers.
 // Returns false if this one does.
-bool FitDevices(const ModelTerms& model, const DeviceVector& devices,
-                FigureVector& out) {
-  int32_t open_count = 0;
+bool FitDevices(const ModelTerms& model, const DeviceVector& __restrict devices,
+                FigureVector& __restrict out) {
+  int32_t open = 0;
   FITMATRIX_KEEP_LOOP
   for (size_t i = 0; i < kSimdWidth; ++i) {
     const DeviceMemory memory = FITMATRIX_LANE(devices, memory, i);
@@ -69,15 +61,17 @@ bool FitDevices(const ModelTerms& model, const DeviceVector& devices,
     out.fit[i] =
         FitWithoutOffload(model.memory, model.offloadable, memory, footprint);
     out.required_gib[i] = footprint.required_gib;
-    open_count +=
-        OffloadMayHelp(model.memory, model.offloadable, memory, footprint) ? 1
-                                                                           : 0;
+    open |= OffloadMayHelp(model.memory, model.offloadable, memory, footprint)
+                ? 1
+                : 0;
   }
-  return open_count == 0 && model.offloadable.placed_by_hand == 0;
+  return open == 0 && model.offloadable.placed_by_hand == 0;
 }
 
-void PlaceDevices(const ModelTerms& model, const DeviceVector& devices,
-                  PlacementVector& placements, FigureVector& out) {
+void PlaceDevices(const ModelTerms& model,
+                  const DeviceVector& __restrict devices,
+                  PlacementVector& __restrict placements,
+                  FigureVector& __restrict out) {
   for (size_t i = 0; i < kSimdWidth; ++i) {
     const DeviceMemory memory = FITMATRIX_LANE(devices, memory, i);
     Store(PlaceAsUsual(model.memory, model.offloadable, memory,
@@ -132,30 +126,94 @@ bool SplitLayers(const ModelTerms& model, const LayerSizes& sizes,
   }
 }
 
-struct alignas(32) TimeVector {
+struct alignas(kSimdBytes) TimeVector {
   Simd<float> step_s;
+  Simd<float> host_s;  // Of that step.
   Simd<float> ttft_s;
 };
 
-void TimeDevices(const ModelTerms& model, const DeviceVector& devices,
-                 const PlacementVector& __restrict placements,
-                 TimeVector& __restrict out) {
+// Most cells are one user on one device (kAlone), with nothing on the host
+// (kResident), and half of the formula's work is then 0. Its cost may as well
+// be 0 too, which the compiler can see, and so leave those terms out.
+template <bool kAlone, bool kResident>
+LinkCosts LinksAt(const ModelTerms& model, const DeviceVector& devices,
+                  size_t i) {
+  LinkCosts links = LinksAmong(model.decode.traffic.peer_count,
+                               FITMATRIX_LANE(devices, links, i));
+  if (kAlone) links = {.seconds_per_pcie_byte = links.seconds_per_pcie_byte};
+  if (kResident) links.seconds_per_pcie_byte = 0;
+  return links;
+}
+
+template <bool kResident>
+Placement PlacementAt(const PlacementVector& placements, size_t i) {
+  if (kResident) return {};
+  return {.host_layers = placements.host_layers[i],
+          .layer_share = placements.layer_share[i],
+          .expert_share = placements.expert_share[i],
+          .output_share = placements.output_share[i]};
+}
+
+template <bool kAlone, bool kResident>
+void TimeSteps(const ModelTerms& model, const DeviceVector& __restrict devices,
+               const PlacementVector& __restrict placements,
+               TimeVector& __restrict out) {
+  FITMATRIX_KEEP_LOOP
   for (size_t i = 0; i < kSimdWidth; ++i) {
-    const Placement on_host = {.host_layers = placements.host_layers[i],
-                               .layer_share = placements.layer_share[i],
-                               .expert_share = placements.expert_share[i],
-                               .output_share = placements.output_share[i]};
-    const LinkCosts links = LinksAmong(model.decode.traffic.peer_count,
-                                       FITMATRIX_LANE(devices, links, i));
+    DecodeCosts costs = FITMATRIX_LANE(devices, decode, i);
+    if (kAlone) ClearBatchCosts(costs);
+    if (kResident) ClearHostCosts(costs);
     const StepTime step = TimeStep(
-        model.decode, FITMATRIX_LANE(devices, decode, i), links, on_host);
+        model.decode, costs, LinksAt<kAlone, kResident>(model, devices, i),
+        PlacementAt<kResident>(placements, i));
     out.step_s[i] = step.total_s;
-    out.ttft_s[i] = TimeToFirstToken(
-        model, step,
-        TimePrompt(model.prefill, FITMATRIX_LANE(devices, prefill, i), links,
-                   on_host, step.host_s));
+    out.host_s[i] = step.host_s;
   }
 }
+
+template <bool kAlone, bool kResident>
+void TimePrompts(const ModelTerms& model,
+                 const DeviceVector& __restrict devices,
+                 const PlacementVector& __restrict placements,
+                 TimeVector& __restrict out) {
+  FITMATRIX_KEEP_LOOP
+  for (size_t i = 0; i < kSimdWidth; ++i) {
+    PrefillCosts costs = FITMATRIX_LANE(devices, prefill, i);
+    if (kAlone) costs.pipeline_efficiency = 0;
+    const StepTime step = {.host_s = kResident ? 0 : out.host_s[i],
+                           .total_s = out.step_s[i]};
+    out.ttft_s[i] = TimeToFirstToken(
+        model, step,
+        TimePrompt(model.prefill, costs,
+                   LinksAt<kAlone, kResident>(model, devices, i),
+                   PlacementAt<kResident>(placements, i), step.host_s));
+  }
+}
+
+// The machines of some vectors, which are numbered from 0 in a chunk.
+constexpr size_t kChunkVectors = 32;
+struct Chunk {
+  size_t size = 0;
+  std::array<const DeviceVector*, kChunkVectors> devices;
+  std::array<FigureVector*, kChunkVectors> figures;
+  std::array<const StageMemory<kSimdWidth>*, kChunkVectors> stages;
+  std::array<bool, kChunkVectors> resident;  // With nothing on the host.
+  std::array<PlacementVector, kChunkVectors> placements;  // Of the others.
+  std::array<TimeVector, kChunkVectors> times;
+};
+
+// Some of a chunk's vectors.
+struct ChunkList {
+  void AddIf(bool wanted, size_t v) {
+    vectors[size] = static_cast<uint8_t>(v);
+    size += wanted ? 1 : 0;
+  }
+  const uint8_t* begin() const { return vectors.data(); }
+  const uint8_t* end() const { return vectors.data() + size; }
+
+  size_t size = 0;
+  std::array<uint8_t, kChunkVectors> vectors;
+};
 
 void JudgeDevices(const ModelTerms& model,
                   const DeviceVector& __restrict devices,
@@ -178,66 +236,91 @@ void JudgeDevices(const ModelTerms& model,
   }
 }
 
+// Leaves the fit of every cell of `chunk` decided.
+void PlaceChunk(const ModelTerms& model, size_t stage_count, Chunk& chunk) {
+  for (size_t v = 0; v < chunk.size; ++v) {
+    chunk.resident[v] = FitDevices(model, *chunk.devices[v], *chunk.figures[v]);
+  }
+  if (model.memory.stage_count > 1) {
+    const LayerSizes sizes(model.memory, model.offloadable);
+    for (size_t v = 0; v < chunk.size; ++v) {
+      chunk.resident[v] = SplitLayers(
+          model, sizes, *chunk.devices[v], {chunk.stages[v], stage_count},
+          chunk.resident[v], chunk.placements[v], *chunk.figures[v]);
+    }
+  } else {
+    for (size_t v = 0; v < chunk.size; ++v) {
+      if (!chunk.resident[v])
+        PlaceDevices(model, *chunk.devices[v], chunk.placements[v],
+                     *chunk.figures[v]);
+    }
+  }
+  for (size_t v = 0; v < chunk.size; ++v) {
+    if (chunk.resident[v] || !AnyFitIsAtMost(*chunk.figures[v], kFitUndecided))
+      continue;
+    SearchUndecided(model.memory, model.offloadable, *chunk.devices[v],
+                    {chunk.stages[v], stage_count}, chunk.placements[v],
+                    *chunk.figures[v]);
+  }
+}
+
+template <bool kAlone, bool kResident>
+void TimeChunk(const ModelTerms& model, const ChunkList& list, Chunk& chunk) {
+  for (const size_t v : list) {
+    TimeSteps<kAlone, kResident>(model, *chunk.devices[v], chunk.placements[v],
+                                 chunk.times[v]);
+  }
+  for (const size_t v : list) {
+    TimePrompts<kAlone, kResident>(model, *chunk.devices[v],
+                                   chunk.placements[v], chunk.times[v]);
+  }
+}
+
 // The hot loop: the steps of Solve(). Together they are too long a chain for a
-// processor to overlap one vector's with the next's, so each is taken for a few
-// vectors in turn. The model is passed by value so that the compiler knows no
-// store changes it.
+// processor to overlap one vector's with the next's, so each is taken for a
+// chunk of vectors in turn. The model is passed by value so that the compiler
+// knows no store changes it.
 FITMATRIX_VECTORISED void SolveVectors(const ModelTerms model,
                                        const SimdMachines& group,
-                                       FigureVector* __restrict all_figures) {
-  const DeviceVector* __restrict all_devices = group.vectors.data();
-  const size_t vector_count = group.vectors.size();
-  static constexpr PlacementVector kNothingOnHost = {};
-  constexpr size_t kChunk = 64;
-  std::array<bool, kChunk> settled;
-  std::array<PlacementVector, kChunk> placements;
-  std::array<size_t, kChunk> running;  // The vectors in which some cell runs.
-  std::array<TimeVector, kChunk> times;
-  for (size_t first = 0; first < vector_count; first += kChunk) {
-    const size_t count = std::min(kChunk, vector_count - first);
-    const DeviceVector* devices = all_devices + first;
-    FigureVector* figures = all_figures + first;
-    const auto stages_of = [&](size_t v) {
-      return Stages<kSimdWidth>(
-          &group.stages[(first + v) * group.stages_per_vector],
-          group.stages_per_vector);
-    };
-    for (size_t v = 0; v < count; ++v) {
-      settled[v] = FitDevices(model, devices[v], figures[v]);
+                                       PickedVectors picked,
+                                       FigureVector* figures) {
+  const size_t vector_count =
+      picked.empty() ? group.vectors.size() : picked.size();
+  Chunk chunk;
+  for (size_t first = 0; first < vector_count; first += kChunkVectors) {
+    chunk.size = std::min(kChunkVectors, vector_count - first);
+    for (size_t v = 0; v < chunk.size; ++v) {
+      const size_t in_group = picked.empty() ? first + v : picked[first + v];
+      chunk.devices[v] = &group.vectors[in_group];
+      chunk.figures[v] = &figures[in_group];
+      chunk.stages[v] = &group.stages[in_group * group.stages_per_vector];
     }
-    if (model.memory.stage_count > 1) {
-      const LayerSizes sizes(model.memory, model.offloadable);
-      for (size_t v = 0; v < count; ++v) {
-        settled[v] = SplitLayers(model, sizes, devices[v], stages_of(v),
-                                 settled[v], placements[v], figures[v]);
-      }
-    } else {
-      for (size_t v = 0; v < count; ++v) {
-        if (!settled[v])
-          PlaceDevices(model, devices[v], placements[v], figures[v]);
-      }
-    }
-    size_t running_count = 0;
-    for (size_t v = 0; v < count; ++v) {
-      FigureVector& out = figures[v];
-      const int32_t best_fit = std::ranges::min(out.fit);
-      if (best_fit == kFitUndecided) {
-        SearchUndecided(model.memory, model.offloadable, devices[v],
-                        stages_of(v), placements[v], out);
-      }
+    PlaceChunk(model, group.stages_per_vector, chunk);
+    // Of the vectors in which some cell runs.
+    ChunkList running;
+    ChunkList resident;
+    ChunkList offloaded;
+    for (size_t v = 0; v < chunk.size; ++v) {
+      FigureVector& out = *chunk.figures[v];
+      const bool runs = AnyFitIsAtMost(out, v1::FIT_OFFLOAD);
+      running.AddIf(runs, v);
+      resident.AddIf(runs && chunk.resident[v], v);
+      offloaded.AddIf(runs && !chunk.resident[v], v);
+      if (runs) continue;
       out.score = out.decode_tokens_per_second = out.ttft_ms = out.user_count =
           out.host_gib = {};
-      running[running_count] = v;
-      running_count += best_fit <= v1::FIT_OFFLOAD ? 1 : 0;
     }
-    for (const size_t v : std::span(running).first(running_count)) {
-      TimeDevices(model, devices[v],
-                  settled[v] ? kNothingOnHost : placements[v], times[v]);
+    if (model.decode.token_count == 1 && model.memory.device_count == 1) {
+      TimeChunk<true, true>(model, resident, chunk);
+      TimeChunk<true, false>(model, offloaded, chunk);
+    } else {
+      TimeChunk<false, true>(model, resident, chunk);
+      TimeChunk<false, false>(model, offloaded, chunk);
     }
-    for (const size_t v : std::span(running).first(running_count)) {
-      JudgeDevices(model, devices[v],
-                   settled[v] ? kNothingOnHost : placements[v], times[v],
-                   figures[v]);
+    for (const size_t v : running) {
+      JudgeDevices(model, *chunk.devices[v],
+                   chunk.resident[v] ? kNothingOnHost : chunk.placements[v],
+                   chunk.times[v], *chunk.figures[v]);
     }
   }
 }
@@ -257,10 +340,7 @@ void AppendMachine(const DeviceTerms& device, const StageList& stages, size_t i,
     group.vectors.emplace_back();
     group.stages.resize(group.stages.size() + stages.size());
   }
-  const auto values = std::bit_cast<DeviceFields>(device);
-  for (size_t field = 0; field < kDeviceFieldCount; ++field) {
-    set(values[field], group.vectors.back().fields[field]);
-  }
+  group.vectors.back().Set(i, device);
   const auto last = absl::MakeSpan(group.stages).last(stages.size());
   for (size_t stage = 0; stage < stages.size(); ++stage) {
     set(stages[stage].free_gib[0], last[stage].free_gib);
@@ -322,11 +402,12 @@ std::vector<SimdGroup> GroupMachines(
 }
 
 bool SolveSideBySide(const PreparedCatalog& catalog, const Cell& cell,
-                     const SimdMachines& machines, FigureVector* figures) {
+                     const SimdMachines& machines, FigureVector* figures,
+                     PickedVectors picked) {
   if (!machines.stack.has_value()) return false;
   const RunConfig config(catalog, cell, *machines.stack);
   if (IsRefused(config)) return false;
-  SolveVectors(DescribeModelTerms(config), machines, figures);
+  SolveVectors(DescribeModelTerms(config), machines, picked, figures);
   return true;
 }
 

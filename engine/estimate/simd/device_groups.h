@@ -3,8 +3,6 @@
 #ifndef FITMATRIX_ENGINE_ESTIMATE_SIMD_DEVICE_GROUPS_H_
 #define FITMATRIX_ENGINE_ESTIMATE_SIMD_DEVICE_GROUPS_H_
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -12,29 +10,17 @@
 
 #include "absl/types/span.h"
 #include "engine/estimate/formula.h"
+#include "engine/estimate/simd/lanes.h"
 #include "engine/request/cell.h"
 #include "engine/request/prepared_catalog.h"
 #include "engine/runtime/select.h"
 
 namespace fitmatrix {
 
-inline constexpr size_t kSimdWidth = 8;  // The floats in an AVX2 register.
+using DeviceVector = VectorOf<DeviceTerms>;
 
-template <typename T>
-using Simd = std::array<T, kSimdWidth>;
-
-// The vectors that hold `device_count` devices.
-constexpr size_t VectorsFor(size_t device_count) {
-  return (device_count + kSimdWidth - 1) / kSimdWidth;
-}
-
-// The DeviceTerms of kSimdWidth devices, stored field by field.
-struct alignas(32) DeviceVector {
-  std::array<Simd<float>, sizeof(DeviceTerms) / sizeof(float)> fields;
-};
-
-// Their Figures, likewise.
-struct alignas(32) FigureVector {
+// The Figures of kSimdWidth cells.
+struct alignas(kSimdBytes) FigureVector {
   Simd<int32_t> fit;
   Simd<float> score;
   Simd<float> decode_tokens_per_second;
@@ -87,14 +73,19 @@ std::vector<SimdGroup> GroupMachines(
     absl::Span<const PreparedMachine* const> machines, int quant,
     const RuntimeNeeds& needs);
 
+// The vectors of a group that are wanted, in order. Empty for all of them.
+using PickedVectors = absl::Span<const uint32_t>;
+
 // Writes the figures of `cell`, whose own machine is not read, on each of
-// `machines`. Returns false, and writes nothing, if all are FIT_UNSUPPORTED.
+// `machines` that is picked. Returns false, and writes nothing, if all are
+// FIT_UNSUPPORTED.
 //
 // REQUIRES: `figures` has room for as many vectors as `machines` has. The cell
 // has their device count, if they have one, and no traffic or
 // memory_utilization.
 bool SolveSideBySide(const PreparedCatalog& catalog, const Cell& cell,
-                     const SimdMachines& machines, FigureVector* figures);
+                     const SimdMachines& machines, FigureVector* figures,
+                     PickedVectors picked);
 
 }  // namespace fitmatrix
 

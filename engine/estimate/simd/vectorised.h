@@ -2,12 +2,13 @@
 #define FITMATRIX_ENGINE_ESTIMATE_SIMD_VECTORISED_H_
 
 // Marks a hot loop: everything that it calls is inlined, and on x86-64 it is
-// compiled twice, so that a portable binary uses AVX2 where the processor has
-// it. The choice is made at load time, before a sanitizer is ready for it.
+// compiled three times, so that a portable binary uses AVX-512 or AVX2 where
+// the processor has it. The choice is made at load time, before a sanitizer is
+// ready for it.
 #if defined(__x86_64__) && !defined(__clang__) && defined(__OPTIMIZE__) && \
     !defined(__SANITIZE_THREAD__)
 #define FITMATRIX_VECTORISED \
-  __attribute__((target_clones("avx2", "default"), flatten))
+  __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
 #else
 #define FITMATRIX_VECTORISED __attribute__((flatten))
 #endif
