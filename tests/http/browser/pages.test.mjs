@@ -133,10 +133,9 @@ describe("the pages", () => {
       const links = await page.$$eval(selector, (all) => all.map((link) => link.href));
       for (const [i, cell] of cells.entries()) {
         const { pathname, search } = new URL(links[i]);
-        assert.equal(pathname, `/can-run/${cell.modelId}-on-${cell.hardwareId}`);
-        const { evaluation } = await api(
-          `evaluate${search}&model=${cell.modelId}&hardware=${cell.hardwareId}&view=basic`,
-        );
+        const hardware = encodeURIComponent(cell.machineId ?? cell.hardwareId);
+        assert.equal(pathname, `/can-run/${cell.modelId}-on-${hardware}`);
+        const { evaluation } = await api(`evaluate${search}&model=${cell.modelId}&hardware=${hardware}&view=basic`);
         assert.deepEqual([evaluation.score, evaluation.speed], [cell.score, cell.speed], links[i]);
       }
     }
@@ -203,7 +202,7 @@ describe("the pages", () => {
   });
 
   it("give the report's verdict on a card, and follow a nested improvement", async () => {
-    await visit("/embed/llama-3.3-70b-instruct-on-m2-max-38c-96gb?quant=Q4_K_M");
+    await page.goto("/embed/llama-3.3-70b-instruct-on-m2-max-38c-96gb?quant=Q4_K_M");
     assert.equal(await text(".fit.poor"), "Too slow");
     await visit("/can-run/llama-3.3-70b-instruct-on-rtx-a6000-48gb");
     assert.match(await text(".next-step"), /^Next step: Speculate/);

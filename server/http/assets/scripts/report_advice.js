@@ -23,16 +23,24 @@ function outcome(cell) {
 /**
  * Returns the settings that make an improvement.
  * @param {Improvement} improvement
+ * @param {URLSearchParams} settings
  */
-function changesOf({ evaluation, changedFields = [] }) {
+function changesOf({ evaluation, changedFields = [] }, settings) {
+  /** @type {Record<string, unknown>} */
+  const options = { ...evaluation.options };
   /** @type {Record<string, unknown>} */
   const changes = { quant: evaluation.quant };
   for (const path of changedFields.filter((field) => field.startsWith("options."))) {
     const name = path.slice("options.".length);
-    changes[name] = name
-      .replace(/_(.)/g, (_, letter) => letter.toUpperCase())
-      .split(".")
-      .reduce((message, field) => Object(message)[field], /** @type {unknown} */ (evaluation.options));
+    const value = options[name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())];
+    // A message is one setting for each of its fields, and is replaced whole.
+    for (const key of settings.keys()) if (key.startsWith(`${name}.`)) changes[key] = undefined;
+    if (value instanceof Object) {
+      for (const [field, part] of Object.entries(value))
+        changes[`${name}.${field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}`] = part;
+    } else {
+      changes[name] = value;
+    }
   }
   return changes;
 }
@@ -44,8 +52,8 @@ function changesOf({ evaluation, changedFields = [] }) {
  */
 function tryLink(step, settings) {
   return step.changedFields?.includes("machine")
-    ? html("a", { href: cellLink(step.evaluation, changed(settings, changesOf(step))) }, "Try it")
-    : settingLink(settings, changesOf(step), "Try it");
+    ? html("a", { href: cellLink(step.evaluation, changed(settings, changesOf(step, settings))) }, "Try it")
+    : settingLink(settings, changesOf(step, settings), "Try it");
 }
 
 /**
