@@ -7,6 +7,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/answer/estimator.h"
+#include "engine/machine/cost.h"
 #include "engine/request/cell.h"
 #include "fitmatrix/v1/catalog_file.pb.h"
 #include "fitmatrix/v1/evaluation.pb.h"
@@ -67,6 +68,11 @@ struct EvaluatedCell {
 
   // Whether the machine is paid for by the hour, so that its parts are fixed.
   bool IsRented() const { return machine().entry->price_per_hour() > 0; }
+
+  // Whether the buyer compares purchases, in the catalog's currency.
+  bool BuysInDollars() const {
+    return PaysDollars(buyer()) && !buyer().hourly();
+  }
 
   // Whether its devices are cards of one kind that their owner can add to.
   bool CanAddCards() const {

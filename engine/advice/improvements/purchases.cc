@@ -20,11 +20,6 @@ namespace {
 
 using Upgrades = google::protobuf::RepeatedPtrField<v1::Upgrade>;
 
-// Whether the catalog's dollars are what the buyer pays.
-bool PaysListPrices(const v1::Buyer& buyer) {
-  return PaysDollars(buyer) && !buyer.hourly();
-}
-
 // Whether `after` is no real gain over something that costs nothing and serves
 // as much.
 bool IsMatchedForFree(const Proposer& proposer, const v1::Evaluation& after) {
@@ -123,7 +118,7 @@ class HostSearch {
       if (host && (!best || host->usd < best->usd)) best = host;
     }
     if (!best) return false;
-    const double cost = PaysListPrices(current_.buyer()) ? best->usd : 0;
+    const double cost = current_.BuysInDollars() ? best->usd : 0;
     if (best->new_class == nullptr) {
       return AddPurchase(
           proposer_, upgrades_, "more_host_memory", best->cell,

@@ -26,7 +26,7 @@ class LimitingFactorWriter {
 
   void Write() {
     if (current_.evaluation.fit() == v1::FIT_UNSUPPORTED) {
-      return Add("unsupported", VerdictLine(current_.evaluation));
+      return Add("unsupported", ReasonText(current_.evaluation.reason()));
     }
     AddMemory();
     if (!current_.runs()) return;
@@ -51,7 +51,7 @@ class LimitingFactorWriter {
     const v1::Options& options = current_.options();
     switch (current_.evaluation.fit()) {
       case v1::FIT_TOO_LARGE:
-        return Add("too_large", VerdictLine(current_.evaluation));
+        return Add("too_large", ReasonText(current_.evaluation.reason()));
       case v1::FIT_TIGHT:
         return Add("tight_memory", "It fits only by using the ",
                    GibText(memory.headroom_gib()),

@@ -77,7 +77,7 @@ std::string SummaryOf(const EvaluatedCell& current,
       current.evaluation.fit() == v1::FIT_UNSUPPORTED
           ? absl::StrCat(current.model().name(), " at ", current.quant().id(),
                          " cannot run on ", current.SetupName(), " as asked. ",
-                         VerdictLine(current.evaluation))
+                         ReasonText(current.evaluation.reason()))
           : MemorySentence(current);
   if (current.evaluation.has_serving()) {
     absl::StrAppend(&text, " ", LoadText(current.evaluation.serving()));

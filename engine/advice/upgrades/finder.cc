@@ -117,8 +117,7 @@ class UpgradeFinder::Search {
           cost, *offer.machine, owned_count, offer.device_count);
     } else {
       offer.cost = compared.amount;
-      const bool has_computer = HasRoomFor(current_, offer);
-      offer.total_cost = buyer.hourly() || has_computer
+      offer.total_cost = buyer.hourly() || HasRoomFor(current_, offer)
                              ? offer.cost
                              : std::max(offer.cost, cost.total);
     }
@@ -131,7 +130,7 @@ class UpgradeFinder::Search {
     if (buyer.max_cost() == 0 && baseline_.meets_targets &&
         baseline_.best.fit == v1::FIT_RUNS_WELL &&
         offer.total_cost >
-            ThresholdFor(buyer, current_.market().modest_purchase_usd()))
+            ThresholdFor(current_, current_.market().modest_purchase_usd()))
       return false;
     if (baseline_.works &&
         HasExtrapolatedSpeed(catalog_, baseline_.CellOf(offer))) {

@@ -75,10 +75,9 @@ bool IsBeaten(const Offer& offer, const Offer& other) {
 
 }  // namespace
 
-double ThresholdFor(const v1::Buyer& buyer, double usd) {
-  return PaysDollars(buyer) && !buyer.hourly()
-             ? usd
-             : std::numeric_limits<double>::infinity();
+double ThresholdFor(const EvaluatedCell& current, double usd) {
+  return current.BuysInDollars() ? usd
+                                 : std::numeric_limits<double>::infinity();
 }
 
 bool HasRoomFor(const EvaluatedCell& current, const Offer& offer) {
@@ -122,9 +121,9 @@ std::vector<Offer> PickUpgrades(const EvaluatedCell& current,
   };
 
   // Beside a cheaper added card, nothing can claim to be the cheapest step.
-  double budget = KnownOr(
-      current.buyer().max_cost(),
-      ThresholdFor(current.buyer(), current.market().budget_purchase_usd()));
+  double budget =
+      KnownOr(current.buyer().max_cost(),
+              ThresholdFor(current, current.market().budget_purchase_usd()));
   for (const std::optional<Offer>& card :
        {added.second_card, added.mixed_pair}) {
     if (card) budget = std::min(budget, card->cost);

@@ -11,9 +11,9 @@
 
 namespace fitmatrix {
 
-// Returns one of v1::Market's thresholds as it applies to `buyer`. It sets no
+// Returns one of v1::Market's thresholds as it applies to the buyer. It sets no
 // limit on another currency, or on a cost an hour.
-double ThresholdFor(const v1::Buyer& buyer, double usd);
+double ThresholdFor(const EvaluatedCell& current, double usd);
 
 // Whether the computer of `current` would take the offer's devices, in place of
 // its own.

@@ -172,8 +172,7 @@ void WriteUpgrades(const EvaluatedCell& current, const UpgradePlan& plan,
     upgrade->set_hardware_name(pick.machine->name());
     upgrade->set_cost(pick.cost);
     upgrade->set_total_cost(pick.total_cost);
-    if (PaysDollars(current.buyer()) && !current.buyer().hourly())
-      upgrade->set_cost_usd(pick.cost);
+    if (current.BuysInDollars()) upgrade->set_cost_usd(pick.cost);
     upgrade->set_memory_difference_gib(pick.MarketedGib() -
                                        current.MarketedGib());
     upgrade->set_bandwidth_difference_gb_per_second(
