@@ -25,6 +25,7 @@
 #include "catalog/import/gguf.h"
 #include "catalog/import/gguf_header.h"
 #include "catalog/import/gguf_parts.h"
+#include "catalog/import/loadable_path.h"
 #include "fitmatrix/v1/catalog_service.pb.h"
 #include "fitmatrix/v1/model.pb.h"
 
@@ -256,7 +257,11 @@ absl::StatusOr<v1::Model> DescribeModelFile(const std::string& path,
         std::filesystem::exists(file / "params.json", ignored);
     file /= only_params ? "params.json" : "config.json";
   }
-  return NameModel(DescribeFileAt(file), file.string(), name, NameInPath(file));
+  ASSIGN_OR_RETURN(
+      v1::Model model,
+      NameModel(DescribeFileAt(file), file.string(), name, NameInPath(file)));
+  model.set_local_path(LoadablePath(file, model));
+  return model;
 }
 
 }  // namespace fitmatrix

@@ -29,8 +29,8 @@ absl::StatusOr<v1::Model> DescribeModel(
 // hf_quant_config.json beside a config gives its quant. Only a GGUF file's
 // header is read, and any part of a split file stands for all the parts beside
 // it. An empty `name` means the name in the file, or else the file's or
-// folder's own. The error starts with the path, and is NOT_FOUND if nothing is
-// there.
+// folder's own. `local_path` is set if the weights are there too. The error
+// starts with the path, and is NOT_FOUND if nothing is there.
 absl::StatusOr<v1::Model> DescribeModelFile(const std::string& path,
                                             absl::string_view name);
 

@@ -180,6 +180,7 @@ absl::StatusOr<v1::Model> DescribeGguf(GgufHeader header,
   ASSIGN_OR_RETURN(
       const SortedTensors sorted,
       SortTensors(header.tensors, block_count, layer_count, model));
+  model.mutable_weights_file()->set_architecture(architecture);
   v1::Layout& layout = *model.mutable_layout();
   layout.set_hidden_size(keys.Need("embedding_length"));
   layout.set_tied_embeddings(model.weights_file().output_bytes() == 0);

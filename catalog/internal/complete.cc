@@ -184,6 +184,9 @@ absl::Status CheckModelQuants(const v1::CatalogFile& rules,
     RETURN_IF_ERROR(
         CheckReference("native_quant", model.native_quant(), rules.quants()));
   }
+  if (!model.local_path().empty() && model.local_path().front() != '/') {
+    return BadField("local_path", "must be an absolute path");
+  }
   if (model.has_weights_file()) {
     RETURN_IF_ERROR(CheckReference(
         "weights_file.quant", model.weights_file().quant(), rules.quants()));

@@ -134,13 +134,15 @@ absl::Status CheckLaunch(const v1::Runtime& runtime) {
   const v1::Launch& launch = runtime.launch();
   const bool scripted = launch.script() != v1::LAUNCH_SCRIPT_UNSPECIFIED;
   if (scripted != launch.program().empty() ||
-      (scripted && launch.flags_size() + launch.variables_size() > 0)) {
+      (scripted && launch.flags_size() + launch.launcher_size() > 0)) {
     return BadField("launch",
                     "give either a program and its flags, or a script");
   }
-  if (scripted) return absl::OkStatus();
-  RETURN_IF_ERROR(CheckProgram(launch));
   std::vector<absl::string_view> used;
+  for (int i = 0; i < launch.launcher_size(); ++i) {
+    RETURN_IF_ERROR(CheckLaunchFlag(absl::StrCat("launch.launcher[", i, "]"),
+                                    launch.launcher(i), used));
+  }
   for (int i = 0; i < launch.flags_size(); ++i) {
     RETURN_IF_ERROR(CheckLaunchFlag(absl::StrCat("launch.flags[", i, "]"),
                                     launch.flags(i), used));
@@ -150,6 +152,8 @@ absl::Status CheckLaunch(const v1::Runtime& runtime) {
     RETURN_IF_ERROR(CheckVariable(path, launch.variables(i)));
     RETURN_IF_ERROR(CheckLaunchFlag(path, launch.variables(i), used));
   }
+  if (scripted) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckProgram(launch));
   if (!absl::c_linear_search(used, "file")) {
     return BadField("launch",
                     "no flag names the model with {file}; an overlay's flags "

@@ -143,8 +143,27 @@ class RuleChecker {
     for (const v1::Container& container : runtime.launch().containers()) {
       RETURN_IF_ERROR(CheckMatch("launch.containers.match", container.match()));
     }
+    for (const v1::ModelRule& rule : runtime.model_rules()) {
+      RETURN_IF_ERROR(Check(rule));
+    }
+    const v1::Launch& launch = runtime.launch();
+    for (const auto* table :
+         {&launch.launcher(), &launch.flags(), &launch.variables()}) {
+      for (const v1::LaunchFlag& flag : *table) {
+        RETURN_IF_ERROR(CheckMatches("launch.flags.hardware", flag.hardware()));
+      }
+    }
     RETURN_IF_ERROR(CheckLaunch(runtime));
     return CheckSlug(runtime.id());
+  }
+
+  absl::Status Check(const v1::ModelRule& rule) const {
+    if (rule.model_types().empty() && rule.gguf_architectures().empty()) {
+      return BadField("model_rules", "needs model_types or gguf_architectures");
+    }
+    if (rule.cache_type().empty()) return absl::OkStatus();
+    return CheckReference("model_rules.cache_type", rule.cache_type(),
+                          contents_.cache_types());
   }
 
   absl::Status Check(const v1::MemoryRule& rule) const {

@@ -386,6 +386,8 @@ void WriteEvaluation(const PreparedCatalog& catalog, const Cell& cell,
   } else {
     const RunConfig config(catalog, cell, *choice.runtime);
     options->set_flash_attention(config.flash_attention);
+    if (!config.rule.cache_type().empty())
+      options->set_kv_cache_type(config.cache_type.id());
     options->set_micro_batch_tokens(config.micro_batch_tokens);
     evaluation->set_published_file_known(config.file.published);
     if (!IsRefused(config)) {

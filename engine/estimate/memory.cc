@@ -79,7 +79,7 @@ double ScratchBytes(const RunConfig& config, const CacheSize& cache,
 
 CachePolicy CachePolicyFor(const RunConfig& config, int32_t user_count) {
   return {.bytes_per_element = config.cache_bytes_per_element(),
-          .block_tokens = config.engine.cache_block_tokens(),
+          .block_tokens = config.cache_block_tokens(),
           .micro_batch_tokens = config.MicroBatchTokensFor(user_count),
           .min_window_share = config.engine.min_window_share(),
           .pads_values = !config.flash_attention,

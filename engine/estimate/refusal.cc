@@ -55,7 +55,10 @@ std::string SpeculationFault(const RunConfig& config) {
 void ExplainConcurrency(const RunConfig& config, v1::Reason* reason) {
   constexpr v1::ReasonCode kCode = v1::REASON_CODE_CONCURRENCY;
   const std::string& runtime = config.runtime.name();
-  if (config.serves_one_at_a_time()) {
+  if (config.rule.single_user()) {
+    Explain(reason, kCode, runtime,
+            " serves this family of models to one user at a time.");
+  } else if (config.serves_one_at_a_time()) {
     Explain(reason, kCode, runtime,
             " serves models with recurrent layers to one user at a time.");
   } else if (config.speculates_for_one_user()) {
@@ -68,6 +71,40 @@ void ExplainConcurrency(const RunConfig& config, v1::Reason* reason) {
     Explain(reason, kCode, runtime, " serves at most ",
             PluralText(config.limits.max_concurrency(), "user"), " at once.");
   }
+}
+
+void ExplainModel(const v1::Runtime& runtime, const v1::Model& model,
+                  absl::string_view why, v1::Reason* reason) {
+  Explain(reason, v1::REASON_CODE_MODEL_RUNTIME, runtime.name(),
+          " does not run the ", model.model_type(), " architecture here. It ",
+          why, ".");
+}
+
+// Explains why no other quant would help, if that is so: the machine lacks the
+// runtime, or the runtime lacks the model. Returns whether it did.
+bool ExplainWhateverTheQuant(const PreparedCatalog& catalog, const Cell& cell,
+                             int index, v1::Reason* reason) {
+  const v1::Runtime& runtime = catalog.contents().runtimes(index);
+  const v1::Model& model = *cell.model->entry;
+  absl::string_view why;
+  for (const DeviceRuntime& each : cell.machine->runtimes()) {
+    if (each.stack.runtime != index) continue;
+    why =
+        StackLimits(catalog.contents(), each.stack).WhyNot(model.model_type());
+    if (why.empty()) return false;
+  }
+  constexpr v1::ReasonCode kCode = v1::REASON_CODE_RUNTIME_HARDWARE;
+  const bool mixed = cell.machine->mixed;
+  if (!why.empty()) {
+    ExplainModel(runtime, model, why, reason);
+  } else if (mixed || runtime.requirement().empty()) {
+    Explain(reason, kCode, runtime.name(), " does not run on ",
+            mixed ? "these devices together." : "this device.");
+  } else {
+    Explain(reason, kCode, runtime.name(), " needs ", runtime.requirement(),
+            ".");
+  }
+  return true;
 }
 
 // What an offload that the host cannot hold needs of it. A placement that was
@@ -90,12 +127,12 @@ std::string HostNeedText(const ModelTerms& model, const Solution& solution,
 v1::ReasonCode RefusalOf(const RunConfig& config) {
   const Cell& cell = config.cell;
   const PreparedModel& model = config.model();
-  if (!config.has_file()) {
-    return v1::REASON_CODE_QUANT_MODEL;
-  }
   if (config.limits.excludes_models() &&
       !config.limits.WhyNot(model.entry->model_type()).empty()) {
     return v1::REASON_CODE_MODEL_RUNTIME;
+  }
+  if (!config.has_file()) {
+    return v1::REASON_CODE_QUANT_MODEL;
   }
   const int32_t limit = model.entry->max_context_tokens();
   if (limit > 0 && config.tokens.context > limit) {
@@ -150,6 +187,7 @@ void ExplainNoRuntime(const PreparedCatalog& catalog, const Cell& cell,
   }
   int index = cell.runtime.has_value() ? *cell.runtime : usual.front();
   if (choice.nearest != nullptr) index = choice.nearest->stack.runtime;
+  if (ExplainWhateverTheQuant(catalog, cell, index, reason)) return;
   const std::string& runtime = catalog.contents().runtimes(index).name();
   const absl::string_view here =
       cell.machine->mixed ? "these devices together" : "this device";
@@ -225,9 +263,8 @@ void ExplainRefusal(const RunConfig& config, v1::Reason* reason) {
               " has no option to keep experts on the host.");
       break;
     case v1::REASON_CODE_MODEL_RUNTIME:
-      Explain(reason, code, runtime, " does not run the ", model.model_type(),
-              " architecture here. It ",
-              config.limits.WhyNot(model.model_type()), ".");
+      ExplainModel(config.runtime, model,
+                   config.limits.WhyNot(model.model_type()), reason);
       break;
     case v1::REASON_CODE_DEVICE_COUNT:
       if (config.parallel.device_count() == 1) {

@@ -26,7 +26,8 @@ float LeastHostGib(const ModelTerms& model, const Solution& solution);
 
 // Each of these overwrites `reason`.
 
-// For a cell whose device has no runtime.
+// For a cell whose device has no runtime. It gives the most fundamental cause:
+// the runtime on this hardware, then the model, then the quant and options.
 void ExplainNoRuntime(const PreparedCatalog& catalog, const Cell& cell,
                       const RuntimeChoice& choice, v1::Reason* reason);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <string>
 
 #include "catalog/base/units.h"
 #include "catalog/index_of_id.h"
@@ -19,6 +20,13 @@ const v1::QuantSupport& SupportOf(const PreparedCatalog& catalog, int engine,
   return index == kNoIndex
              ? v1::QuantSupport::default_instance()
              : catalog.contents().runtimes(engine).rules().quants(index);
+}
+
+const v1::CacheType& CacheTypeOf(const RunConfig& config) {
+  const auto& types = config.catalog.contents().cache_types();
+  const std::string& required = config.rule.cache_type();
+  return types[required.empty() ? config.cell.cache_type
+                                : IndexOfId(types, required)];
 }
 
 const ModelFile& FileOf(const RunConfig& config) {
@@ -102,7 +110,8 @@ RunConfig::RunConfig(const PreparedCatalog& prepared, const Cell& asked,
       runtime(catalog.contents().runtimes(stack.runtime)),
       engine(catalog.contents().runtimes(stack.engine).rules()),
       limits(catalog.contents(), stack),
-      cache_type(catalog.contents().cache_types(cell.cache_type)),
+      rule(limits.RuleFor(*model().entry)),
+      cache_type(CacheTypeOf(*this)),
       file(FileOf(*this)),
       support(SupportOf(catalog, stack.engine, cell.quant)),
       batch_limits(cell.options.has_traffic()

@@ -56,13 +56,18 @@ struct RunConfig {
     return cache_type.bits_per_element() / 8;
   }
 
+  int32_t cache_block_tokens() const {
+    return rule.cache_block_tokens() > 0 ? rule.cache_block_tokens()
+                                         : engine.cache_block_tokens();
+  }
+
   // Whether requests share the cache by the tokens that they hold.
   bool pools_cache() const {
     return cell.options.has_traffic() && engine.has_server();
   }
   bool serves_one_at_a_time() const {
-    return runtime.single_user_recurrent() &&
-           dimensions().recurrent_layer_count > 0;
+    return rule.single_user() || (runtime.single_user_recurrent() &&
+                                  dimensions().recurrent_layer_count > 0);
   }
   // Whether the layers' dense matrices are in 16 bits, whatever the experts are
   // in.
@@ -106,7 +111,8 @@ struct RunConfig {
   const v1::Runtime& runtime;       // What the user starts.
   const v1::EngineRules& engine;    // What does the work.
   StackLimits limits;               // Of the two together.
-  const v1::CacheType& cache_type;  // Of the KV cache.
+  const v1::ModelRule& rule;        // What they insist on for the model.
+  const v1::CacheType& cache_type;  // The rule's, or else the cell's.
   const ModelFile& file;            // The quant, in the engine's format.
   const v1::QuantSupport&
       support;  // Of that quant; empty if any device will do.

@@ -11,12 +11,11 @@ namespace {
 // More than the rounding of the score's few operations can add.
 constexpr float kRoundingSlack = 1.00001F;
 
-float QualityPart(const PreparedCatalog& catalog, const Cell& cell) {
+// With a lossless cache. That is the best case whatever the cell's cache type,
+// since a runtime may insist on another.
+float QualityPart(const Cell& cell) {
   return cell.model->quality[cell.workload] *
-         cell.model->quants[cell.quant].retention *
-         Narrow(catalog.contents()
-                    .cache_types(cell.cache_type)
-                    .quality_retention());
+         cell.model->quants[cell.quant].retention;
 }
 
 float PublishedRetention(const PreparedCatalog& catalog, const Cell& cell,
@@ -36,7 +35,7 @@ ScoreInputs InputsOfAnyRuntime(const PreparedCatalog& catalog,
   const double retention = cell.model->quants[cell.quant].retention;
   return {
       .weights = catalog.score_weights(cell.options.mode()),
-      .quality = QualityPart(catalog, cell),
+      .quality = QualityPart(cell),
       .tight_fit = Narrow(scoring.tight_fit()),
       .offload_fit = Narrow(scoring.offload_fit()),
       .comfortable_share = Narrow(scoring.comfortable_memory_share()),
@@ -62,6 +61,7 @@ float ContextRetention(const RunConfig& config) {
 
 ScoreInputs DescribeScoreInputs(const RunConfig& config) {
   ScoreInputs inputs = InputsOfAnyRuntime(config.catalog, config.cell);
+  inputs.quality *= Narrow(config.cache_type.quality_retention());
   // Several users are being served, whatever the mode.
   const double serving_share = std::max<double>(
       inputs.weights.serving_share,
@@ -88,8 +88,7 @@ ScoreInputs DescribeBestScoreInputs(const PreparedCatalog& catalog,
 
 float ScoreCeiling(const PreparedCatalog& catalog, const Cell& cell) {
   const float weight = catalog.score_weights(cell.options.mode()).quality;
-  return 100 * kRoundingSlack *
-         ((weight * QualityPart(catalog, cell)) + (1 - weight)) *
+  return 100 * kRoundingSlack * ((weight * QualityPart(cell)) + (1 - weight)) *
          PublishedRetention(catalog, cell,
                             cell.model->quants[cell.quant].published);
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "absl/strings/string_view.h"
 #include "catalog/base/units.h"
 #include "engine/machine/host.h"
 #include "engine/model/prepared_model.h"
@@ -68,6 +69,9 @@ struct Cell {
   bool operator==(const Cell& other) const;
 
   const PreparedModel* model = nullptr;
+  // What the request called its model, which may say whose files to load. No
+  // figure depends on it.
+  absl::string_view model_name;
   const PreparedMachine* machine = nullptr;
   const PreparedBuyer* buyer = &DefaultBuyer();
   int quant = 0;        // Into the catalog's quants.

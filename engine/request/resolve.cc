@@ -60,6 +60,7 @@ absl::StatusOr<Cell> ResolveCell(const PreparedCatalog& catalog,
   RETURN_IF_ERROR(CheckFields(request));
   ASSIGN_OR_RETURN(Cell cell, CellWithOptions(catalog, request.options()));
   cell.file_gib = request.file_gib();
+  cell.model_name = request.model();
   ASSIGN_OR_RETURN(cell.model, ResolveModel(catalog, request.model(),
                                             request.has_custom_model()
                                                 ? &request.custom_model()

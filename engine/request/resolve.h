@@ -12,8 +12,9 @@
 namespace fitmatrix {
 
 // Returns the cell that `request` asks about, whose own entries are
-// kept in `custom`. If the request names no quant, the caller must choose one.
-// The error names the field.
+// kept in `custom`, and whose `model_name` points into `request`. If the
+// request names no quant, the caller must choose one. The error names the
+// field.
 absl::StatusOr<Cell> ResolveCell(const PreparedCatalog& catalog,
                                  const v1::EvaluateRequest& request,
                                  CustomEntries* custom);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
@@ -14,6 +15,14 @@ namespace {
 int32_t Stricter(int32_t a, int32_t b) {
   constexpr int32_t kUnlimited = std::numeric_limits<int32_t>::max();
   return std::min(a > 0 ? a : kUnlimited, b > 0 ? b : kUnlimited);
+}
+
+bool ListsType(const google::protobuf::RepeatedPtrField<std::string>& list,
+               absl::string_view type) {
+  // Comparing sizes first spares a sweep nearly every call.
+  return !type.empty() && absl::c_any_of(list, [&](absl::string_view listed) {
+    return listed.size() == type.size() && absl::EqualsIgnoreCase(listed, type);
+  });
 }
 
 }  // namespace
@@ -28,21 +37,31 @@ int32_t StackLimits::max_device_count() const {
 
 absl::string_view StackLimits::WhyNot(absl::string_view model_type) const {
   if (model_type.empty()) return "";
-  const auto is_it = [&](absl::string_view listed) {
-    return absl::EqualsIgnoreCase(listed, model_type);
-  };
   for (const v1::ModelExclusion* exclusion : stack_.exclusions) {
-    if (absl::c_any_of(exclusion->model_types(), is_it)) {
+    if (ListsType(exclusion->model_types(), model_type)) {
       return exclusion->reason();
     }
   }
   for (const v1::Runtime* each : {&runtime_, &engine_}) {
     if (!each->model_types().empty() &&
-        absl::c_none_of(each->model_types(), is_it)) {
+        !ListsType(each->model_types(), model_type)) {
       return "supports only some other architectures";
     }
   }
   return "";
+}
+
+const v1::ModelRule& StackLimits::RuleFor(const v1::Model& model) const {
+  for (const v1::Runtime* each : {&runtime_, &engine_}) {
+    for (const v1::ModelRule& rule : each->model_rules()) {
+      if (ListsType(rule.model_types(), model.model_type()) ||
+          ListsType(rule.gguf_architectures(),
+                    model.weights_file().architecture())) {
+        return rule;
+      }
+    }
+  }
+  return v1::ModelRule::default_instance();
 }
 
 }  // namespace fitmatrix

@@ -42,6 +42,9 @@ class StackLimits {
   // "It ...". Empty if it does, or if the type is not known.
   absl::string_view WhyNot(absl::string_view model_type) const;
 
+  // Returns what it insists on for `model`, which is mostly an empty rule.
+  const v1::ModelRule& RuleFor(const v1::Model& model) const;
+
  private:
   // Such an engine has the means to offload, which a front end may offer even
   // where the engine's own entry does not.

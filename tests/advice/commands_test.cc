@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "engine/advice/commands/shell.h"
 #include "engine/advice/evaluated_cell.h"
+#include "tests/advice/command_lines.h"
 #include "tests/advice/reports.h"
 #include "tests/support/matchers.h"
 #include "tests/support/process.h"
@@ -20,15 +21,6 @@ using ::testing::Contains;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
-
-// Empty if there is none.
-std::string CommandTitled(const v1::EvaluateResponse& report,
-                          const std::string& title) {
-  for (const v1::Command& command : report.commands()) {
-    if (command.title() == title) return command.command();
-  }
-  return "";
-}
 
 bool NamesAnArtifact(const v1::Model& model, const std::string& command) {
   for (const v1::Artifact& artifact : model.artifacts()) {
@@ -87,7 +79,7 @@ TEST(CommandsTest, LlamaCppGetsEverySetting) {
   EXPECT_THAT(CommandTitled(report, "llama.cpp (Docker)"),
               AllOf(HasSubstr("--gpus all -p 127.0.0.1:8080:8080"),
                     HasSubstr("llama.cpp:server-cuda -hf")));
-  EXPECT_EQ(CommandTitled(report, "Ollama"), "");
+  EXPECT_EQ(CommandTitled(report, "LM Studio"), "");
   EXPECT_THAT(CodesOf(report.command_notes()), Contains("cannot_reproduce"));
 }
 
@@ -177,10 +169,9 @@ TEST(CommandsTest, EveryRuntimeIsToldAStatedMicroBatch) {
   EXPECT_THAT(command("llama.cpp", gguf, 4096),
               HasSubstr(" -b 4096 -ub 4096 "));
   EXPECT_THAT(command("Ollama", gguf), HasSubstr("'PARAMETER num_batch 1024'"));
-  // These two cannot be told.
-  EXPECT_EQ(command("Ollama (Docker)", gguf), "");
-  EXPECT_EQ(command("LM Studio", gguf), "");
-  EXPECT_NE(command("Ollama (Docker)", gguf, 512), "");
+  EXPECT_THAT(command("Ollama (Docker)", gguf),
+              HasSubstr("'PARAMETER num_batch 1024'"));
+  EXPECT_EQ(command("LM Studio", gguf), "") << "it cannot be told";
   const std::string whole = "hardware: 'h200-141gb' quant: 'BF16'";
   EXPECT_THAT(command("vLLM", whole),
               HasSubstr("--max-num-batched-tokens 1024"));

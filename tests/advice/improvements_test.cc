@@ -71,7 +71,7 @@ TEST(ImprovementsTest, ANearMissGetsTheMildestCacheFirst) {
 TEST(ImprovementsTest, OffloadsExpertsWhereTheRuntimeStoodInTheWay) {
   const v1::Improvement step = ImprovementFor(
       R"(model: "qwen3-30b-a3b" hardware: "rtx-3060-12gb" quant: "Q4_K_M"
-         options { runtime: "ollama" context_tokens: 32768 cached_tokens: 24000 })",
+         options { runtime: "lmstudio" context_tokens: 32768 cached_tokens: 24000 })",
       "expert_offload");
   EXPECT_EQ(step.evaluation().options().runtime(), "llama.cpp");
 }

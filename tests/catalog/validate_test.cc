@@ -223,6 +223,11 @@ TEST(ValidateTest, ReferencesBetweenRulesMustHold) {
            "default_runtimes: 'vllm' encodings { format: 1 base_type: 'q1' } }",
            "encodings.base_type: \"q1\""},
           {runtime + "engines: 'ollama' }", "is a front end"},
+          {runtime + "engines: 'vllm' model_rules { single_user: true } }",
+           "needs model_types"},
+          {runtime + "engines: 'vllm' model_rules { model_types: 'x' "
+                     "cache_type: 'fp3' } }",
+           "model_rules.cache_type"},
           {runtime + "}", "either rules or engines"},
           {runtime + "engines: 'vllm' cache_types { id: 'f3' } }",
            "cache_types.id"},

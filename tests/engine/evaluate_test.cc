@@ -58,7 +58,7 @@ TEST(SupportTest, EachRefusalHasItsReason) {
       {kLlama8b, kRtx4090, "FP8", "gpu_layers: 4", v1::REASON_CODE_PLACEMENT},
       {kLlama8b, "m4-10c-16gb", "Q4_K_M", "gpu_layers: 4",
        v1::REASON_CODE_PLACEMENT},
-      {kCoder30b, kRtx3060, "Q4_K_M", "runtime: 'ollama' cpu_moe_layers: 9",
+      {kCoder30b, kRtx3060, "Q4_K_M", "runtime: 'lmstudio' cpu_moe_layers: 9",
        v1::REASON_CODE_PLACEMENT},
       {kLlama8b, "m4-10c-16gb", "Q4_K_M", "device_count: 2",
        v1::REASON_CODE_DEVICE_COUNT},

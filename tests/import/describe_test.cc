@@ -41,8 +41,10 @@ std::vector<std::string> SplitHeaders() {
   return headers;
 }
 
-auto IsTheDenseSample() {
-  return EqualsProto(Unwrap(FromGguf(DenseGguf().Bytes())));
+auto IsTheDenseSample(const std::string& local_path = "") {
+  v1::Model model = Unwrap(FromGguf(DenseGguf().Bytes()));
+  model.set_local_path(local_path);
+  return EqualsProto(model);
 }
 
 TEST(DescribeModelTest, ASplitFileNeedsEachPartOnce) {
@@ -94,7 +96,26 @@ TEST_F(DescribeModelFileTest, OnlyTheHeaderOfAHugeFileIsRead) {
   const std::string path = Write("huge.gguf", file.Bytes());
   std::filesystem::resize_file(path,
                                400'000'000'000);  // Sparse: it takes no disk.
-  EXPECT_THAT(Unwrap(DescribeModelFile(path, "")), IsTheDenseSample());
+  EXPECT_THAT(Unwrap(DescribeModelFile(path, "")), IsTheDenseSample(path));
+}
+
+TEST_F(DescribeModelFileTest, KeepsThePathOnlyWhereTheWeightsAre) {
+  const ScratchDir dir;
+  const auto path_of = [](const std::string& file) {
+    return Unwrap(DescribeModelFile(file, "")).local_path();
+  };
+  const std::string header = DenseGguf().Bytes();
+  EXPECT_EQ(path_of(dir.Write("header.gguf", header)), "");
+  const std::string whole =
+      dir.Write("whole.gguf", header + std::string(4 << 20, '\0'));
+  EXPECT_EQ(path_of(whole), whole);
+
+  const std::string config = dir.Write("config.json", R"({
+      "model_type": "llama", "num_hidden_layers": 2, "hidden_size": 256,
+      "intermediate_size": 512, "num_attention_heads": 4, "vocab_size": 1000})");
+  EXPECT_EQ(path_of(config), "");
+  dir.Write("model.safetensors", "");
+  EXPECT_EQ(path_of(config), dir.path());
 }
 
 TEST_F(DescribeModelFileTest, AnyPartStandsForTheWholeSplitFile) {
@@ -104,8 +125,8 @@ TEST_F(DescribeModelFileTest, AnyPartStandsForTheWholeSplitFile) {
   EXPECT_THAT(DescribeModelFile(first, ""),
               IsRefusedFor("m-00002-of-00003.gguf\": there is no such file"));
   Write("m-00002-of-00003.gguf", headers[1]);
-  EXPECT_THAT(Unwrap(DescribeModelFile(first, "")), IsTheDenseSample());
-  EXPECT_THAT(Unwrap(DescribeModelFile(last, "")), IsTheDenseSample());
+  EXPECT_THAT(Unwrap(DescribeModelFile(first, "")), IsTheDenseSample(first));
+  EXPECT_THAT(Unwrap(DescribeModelFile(last, "")), IsTheDenseSample(first));
   EXPECT_THAT(DescribeModelFile(Write("renamed.gguf", headers[0]), ""),
               IsRefusedFor("must be named NAME-00001-of-00003.gguf"));
 }

@@ -33,7 +33,7 @@ TEST(GgufTest, SizesAreTheSumOfTheTensors) {
   EXPECT_THAT(model.weights_file(),
               EqualsProto(ParseText<v1::WeightsFile>(absl::StrCat(
                   "quant: 'Q4_K_M' label: 'Q4_K_M' embedding_bytes: 144000 "
-                  "output_bytes: 272000 total_bytes: ",
+                  "output_bytes: 272000 architecture: 'llama' total_bytes: ",
                   4 * kBlockBytes + 144'000 + 272'000))));
 }
 
@@ -149,8 +149,10 @@ TEST(GgufTest, OllamasGptOssIsLlamaCppsUnderOtherNames) {
   }
   constexpr uint32_t kOllamaMxfp4 = 4;
   file.Block(1, "ffn_down_exps", {256, 256, 8}, kOllamaMxfp4);
-  EXPECT_THAT(Described(file), EqualsProto(Described(ExpertGguf("gpt-oss").Set(
-                                   "attention.sliding_window", 128))));
+  v1::Model expected =
+      Described(ExpertGguf("gpt-oss").Set("attention.sliding_window", 128));
+  expected.mutable_weights_file()->set_architecture("gptoss");
+  EXPECT_THAT(Described(file), EqualsProto(expected));
 }
 
 TEST(GgufTest, ANameThatIsNotTextIsDropped) {

@@ -1,72 +1,45 @@
 #include "engine/advice/commands/command_writer.h"
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
-#include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "engine/advice/findings.h"
 #include "engine/answer/runtime_choice.h"
 #include "engine/estimate/drafter.h"
 #include "engine/estimate/run_config.h"
 #include "engine/machine/device_matcher.h"
+#include "engine/runtime/stack_limits.h"
 
 namespace fitmatrix {
-namespace {
 
-// Quoting protects the shell, but not the program from a word that reads as a
-// flag, nor a Modelfile from a second line.
-bool IsOneArgument(absl::string_view text) {
-  return !text.empty() && text.front() != '-' &&
-         absl::c_none_of(text, [](char c) { return absl::ascii_iscntrl(c); });
+std::optional<LaunchFile> CommandWriter::FindFile() const {
+  if (std::optional<LaunchFile> file = FindUsersFile(current)) return file;
+  return FindArtifact(current.model(), current.quant().id(),
+                      RepositoryKind(current.FindEngine()->rules().format()));
 }
 
-std::optional<PublishedFile> FindPublished(const v1::Model& model,
-                                           const std::string& quant,
-                                           v1::ArtifactKind kind) {
-  for (const v1::Artifact& artifact : model.artifacts()) {
-    if (artifact.kind() != kind ||
-        !absl::c_linear_search(artifact.quants(), quant)) {
-      continue;
-    }
-    const auto label = artifact.labels().find(quant);
-    PublishedFile file;
-    file.label = label == artifact.labels().end() ? quant : label->second;
-    file.location =
-        absl::StrReplaceAll(artifact.location(), {{"{quant}", file.label}});
-    file.split = absl::c_linear_search(artifact.split_quants(), quant);
-    if (IsOneArgument(file.location) && IsOneArgument(file.label)) return file;
-  }
-  return std::nullopt;
-}
-
-v1::ArtifactKind RepositoryKind(v1::WeightFormat format) {
-  if (format == v1::WEIGHT_FORMAT_GGUF) return v1::ARTIFACT_KIND_GGUF;
-  return format == v1::WEIGHT_FORMAT_MLX ? v1::ARTIFACT_KIND_MLX
-                                         : v1::ARTIFACT_KIND_SAFETENSORS;
-}
-
-}  // namespace
-
-std::optional<PublishedFile> CommandWriter::FindFile(
-    v1::ArtifactKind kind) const {
-  return FindPublished(current.model(), current.quant().id(), kind);
-}
-
-std::optional<PublishedFile> CommandWriter::FindRepository() const {
-  return FindFile(RepositoryKind(current.FindEngine()->rules().format()));
-}
-
-std::optional<PublishedFile> CommandWriter::FindDraftRepository() const {
+std::optional<LaunchFile> CommandWriter::FindDraftFile() const {
   const PreparedCatalog& catalog = current.estimator.catalog();
   const RunConfig config(catalog, current.cell,
                          *ChooseRuntime(catalog, current.cell).runtime);
-  return FindPublished(*current.cell.draft_model->entry,
-                       current.catalog().quants(DraftQuant(config)).id(),
-                       RepositoryKind(config.engine.format()));
+  return FindArtifact(*current.cell.draft_model->entry,
+                      current.catalog().quants(DraftQuant(config)).id(),
+                      RepositoryKind(config.engine.format()));
+}
+
+const v1::ModelRule& CommandWriter::FindModelRule() const {
+  const PreparedCatalog& catalog = current.estimator.catalog();
+  return StackLimits(catalog.contents(),
+                     ChooseRuntime(catalog, current.cell).runtime->stack)
+      .RuleFor(current.model());
+}
+
+int32_t CommandWriter::NodeCount() const {
+  const int32_t in_each = current.machine().links.devices_per_node;
+  return (current.options().device_count() + in_each - 1) / in_each;
 }
 
 v1::Command* CommandWriter::Add(const ShellLine& line,
@@ -104,6 +77,13 @@ void CommandWriter::DeclineUnpublished(absl::string_view remedy) const {
   Decline("no_published_file",
           absl::StrCat("no published ", current.quant().id(),
                        " file of this model is known.", remedy));
+}
+
+void CommandWriter::DeclineSeveralNodes() const {
+  Decline("several_nodes",
+          absl::StrCat("no command is known that joins ", NodeCount(),
+                       " nodes. If the devices are all in one computer, give "
+                       "the machine's devices_per_node."));
 }
 
 const v1::Container* CommandWriter::FindContainer() const {

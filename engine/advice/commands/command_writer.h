@@ -1,5 +1,4 @@
-// What the writers of commands share. Files come from a model's artifacts
-// alone: a repository or tag is never worked out from a name.
+// What the writers of commands share.
 
 #ifndef FITMATRIX_ENGINE_ADVICE_COMMANDS_COMMAND_WRITER_H_
 #define FITMATRIX_ENGINE_ADVICE_COMMANDS_COMMAND_WRITER_H_
@@ -9,19 +8,13 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "engine/advice/commands/launch_file.h"
 #include "engine/advice/commands/shell.h"
 #include "engine/advice/evaluated_cell.h"
 #include "engine/advice/findings.h"
 #include "fitmatrix/v1/fit_service.pb.h"
 
 namespace fitmatrix {
-
-// A published file of one quant.
-struct PublishedFile {
-  std::string location;  // With the quant's label in place of "{quant}".
-  std::string label;     // What its publisher calls the quant.
-  bool split = false;    // Whether it comes in several parts.
-};
 
 // One runtime's run of a cell, and the report that its commands go to.
 struct CommandWriter {
@@ -31,14 +24,18 @@ struct CommandWriter {
   bool evaluated;
   v1::EvaluateResponse* report;
 
-  // Returns the cell's quant in the first artifact of `kind` that has it.
-  std::optional<PublishedFile> FindFile(v1::ArtifactKind kind) const;
+  // Returns the cell's quant in its engine's format: the user's own file or
+  // repository, or else a published one on Hugging Face.
+  std::optional<LaunchFile> FindFile() const;
 
-  // The same in a Hugging Face repository, in the format of the cell's engine.
-  std::optional<PublishedFile> FindRepository() const;
+  // Returns the draft model's published file. REQUIRES: there is a draft model.
+  std::optional<LaunchFile> FindDraftFile() const;
 
-  // The same for the draft model. REQUIRES: there is one.
-  std::optional<PublishedFile> FindDraftRepository() const;
+  // What the runtime insists on for the model.
+  const v1::ModelRule& FindModelRule() const;
+
+  // The computers that the cell's devices are in.
+  int32_t NodeCount() const;
 
   // Adds a command, titled with the runtime's name and `suffix`.
   v1::Command* Add(const ShellLine& line, absl::string_view suffix = "") const;
@@ -50,6 +47,7 @@ struct CommandWriter {
   // Says why the runtime has no command.
   void Decline(absl::string_view code, absl::string_view why) const;
   void DeclineUnpublished(absl::string_view remedy = "") const;
+  void DeclineSeveralNodes() const;
 
   // Returns the runtime's image for all the cell's devices, or null.
   const v1::Container* FindContainer() const;

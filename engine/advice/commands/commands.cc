@@ -1,7 +1,9 @@
 #include "engine/advice/commands/commands.h"
 
+#include <optional>
 #include <string>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "engine/advice/cell_changes.h"
@@ -11,7 +13,6 @@
 #include "engine/advice/commands/ollama.h"
 #include "engine/advice/findings.h"
 #include "engine/estimate/drafter.h"
-#include "engine/estimate/uncertainty.h"
 
 namespace fitmatrix {
 namespace {
@@ -20,6 +21,10 @@ void WriteLaunch(const CommandWriter& writer) {
   if (!writer.runtime.has_launch()) {
     return writer.Decline("unknown_runtime", "its command line is not known.");
   }
+  if (writer.runtime.launch().script() != v1::LAUNCH_SCRIPT_UNSPECIFIED &&
+      writer.NodeCount() > 1) {
+    return writer.DeclineSeveralNodes();
+  }
   switch (writer.runtime.launch().script()) {
     case v1::LAUNCH_SCRIPT_OLLAMA:
       return WriteOllamaCommands(writer);
@@ -27,6 +32,29 @@ void WriteLaunch(const CommandWriter& writer) {
       return WriteLmStudioCommand(writer);
     default:
       return WriteFlagTableCommands(writer);
+  }
+}
+
+bool LoadsQuant(const EvaluatedCell& run, const v1::Runtime& runtime) {
+  const RuntimeRules& rules = run.estimator.catalog().runtimes();
+  return absl::c_any_of(
+      rules.engines[IndexOfId(run.catalog().runtimes(), runtime.id())],
+      [&](int engine) { return rules.quants[engine][run.cell.quant].loads; });
+}
+
+void NoteNamedRepository(const CommandWriter& writer, Findings* notes) {
+  const EvaluatedCell& run = writer.current;
+  const std::optional<LaunchFile> users = FindUsersFile(run);
+  if (!users || users->is_local()) return;
+  // Ollama's estimate is for its library's file, where that differs.
+  const bool of_library =
+      writer.runtime.launch().script() == v1::LAUNCH_SCRIPT_OLLAMA &&
+      run.cell.model->quants[run.cell.quant].ollama_file.offered();
+  if (users->origin == LaunchFile::Origin::kNamedRepository || of_library) {
+    AddFinding("named_repository",
+               "It loads the repository that you named, whose file's size may "
+               "differ from the estimate's.",
+               notes);
   }
 }
 
@@ -41,7 +69,7 @@ void AddCommandsOf(const EvaluatedCell& current, const EvaluatedCell& run,
   if (!run.runs()) {
     // That MLX is for Macs, or vLLM not for GGUF, needs no saying.
     const v1::Reason& reason = run.evaluation.reason();
-    if (reason.code() != v1::REASON_CODE_QUANT_RUNTIME &&
+    if (LoadsQuant(run, runtime) &&
         reason.code() != v1::REASON_CODE_RUNTIME_HARDWARE) {
       writer.Decline("cannot_reproduce", ReasonText(reason));
     }
@@ -49,8 +77,9 @@ void AddCommandsOf(const EvaluatedCell& current, const EvaluatedCell& run,
   }
   const int first = report->commands_size();
   WriteLaunch(writer);
-  if (report->commands_size() > first &&
-      run.options().speculation().method() == "mtp" && !AssumesMtp(run.cell) &&
+  if (report->commands_size() == first) return;
+  NoteNamedRepository(writer, report->mutable_commands(first)->mutable_notes());
+  if (run.options().speculation().method() == "mtp" && !AssumesMtp(run.cell) &&
       run.FindEngine()->rules().format() == v1::WEIGHT_FORMAT_GGUF) {
     AddFinding("needs_mtp_file",
                "MTP needs a GGUF file that kept the model's MTP layer, and "
@@ -61,7 +90,8 @@ void AddCommandsOf(const EvaluatedCell& current, const EvaluatedCell& run,
   }
   if (run.FindEngine() == current.FindEngine() &&
       writer.backend() == current.options().backend() &&
-      run.memory().weights_gib() == current.memory().weights_gib()) {
+      run.memory().weights_gib() == current.memory().weights_gib() &&
+      run.memory().offloaded_gib() == current.memory().offloaded_gib()) {
     return;
   }
   for (int i = first; i < report->commands_size(); ++i) {
@@ -76,6 +106,16 @@ void AddCommandsOf(const EvaluatedCell& current, const EvaluatedCell& run,
 }
 
 void NoteMachine(const EvaluatedCell& current, Findings* notes) {
+  // A node with more devices than a computer of their kind holds is a rack.
+  if (current.machine().is_bare() && current.options().device_count() > 1 &&
+      current.machine().links.devices_per_node >
+          current.cell.device().node_rule->devices_per_node()) {
+    AddFinding("rack",
+               "The commands are for one computer, but a rack of these devices "
+               "is several. If yours are not all in one, give the machine's "
+               "devices_per_node for commands that join them.",
+               notes);
+  }
   if (current.machine().mixed) {
     const std::string order = absl::StrJoin(
         current.machine().groups, ", then ",
@@ -96,13 +136,6 @@ void NoteMachine(const EvaluatedCell& current, Findings* notes) {
     AddFinding("vulkan_build",
                "These devices work together only through Vulkan, so use a "
                "build of the runtime that has that backend.",
-               notes);
-  }
-  if (SpansNodes(current.cell)) {
-    AddFinding("several_nodes",
-               "The devices span several nodes. The commands give the "
-               "settings, but do not join the nodes: "
-               "see the runtime's own manual for that.",
                notes);
   }
 }
@@ -129,7 +162,9 @@ void WriteCommands(const EvaluatedCell& current, v1::EvaluateResponse* report) {
   const int own = IndexOfId(runtimes, current.options().runtime());
   AddCommandsOf(current, current, runtimes[own], report);
 
+  // A placement that nobody asked for is each runtime's own to make.
   Cell cell = AsResolved(current);
+  if (!current.cell.placed_by_hand()) cell = WithAutomaticPlacement(cell);
   v1::Evaluation evaluation;
   for (int i = 0; i < runtimes.size(); ++i) {
     if (i == own) continue;
@@ -140,7 +175,8 @@ void WriteCommands(const EvaluatedCell& current, v1::EvaluateResponse* report) {
   }
   if (report->commands().empty()) return;
   NoteMachine(current, report->mutable_command_notes());
-  if (current.cell.file_gib > 0 || current.model().has_weights_file()) {
+  if ((current.cell.file_gib > 0 || current.model().has_weights_file()) &&
+      !FindUsersFile(current).has_value()) {
     AddFinding("own_file",
                "The estimate is for your own file. The commands fetch the "
                "published one, whose size may differ.",

@@ -7,7 +7,8 @@
 
 namespace fitmatrix {
 
-// Adds the command and its Docker twin, or declines.
+// Adds the command and its Docker twin, or the commands of several nodes, or
+// declines.
 void WriteFlagTableCommands(const CommandWriter& writer);
 
 }  // namespace fitmatrix

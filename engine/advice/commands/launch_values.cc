@@ -1,44 +1,21 @@
 #include "engine/advice/commands/launch_values.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
 #include "catalog/base/fields.h"
 #include "catalog/base/units.h"
 #include "catalog/launch_template.h"
+#include "engine/advice/commands/memory_shares.h"
 #include "engine/estimate/drafter.h"
 
 namespace fitmatrix {
 namespace {
-
-// The share of a device's whole memory that is left after its part of
-// `uncounted_gib` and its headroom, less whatever of that a tight fit has to
-// use. One share applies to all the devices, so it is the largest that any
-// needs.
-std::string MemoryShareText(const EvaluatedCell& current,
-                            double uncounted_gib) {
-  const auto share_of = [&](const auto& device) {
-    const double available = device.available_gib();
-    const double kept_free_gib =
-        (uncounted_gib / current.options().device_count()) +
-        device.headroom_gib() -
-        std::max(0.0, device.required_gib() - available);
-    return (available - kept_free_gib) /
-           (available + current.options().reserved_memory_gib());
-  };
-  double share =
-      current.evaluation.devices().empty() ? share_of(current.memory()) : 0;
-  for (const v1::DeviceShare& device : current.evaluation.devices())
-    share = std::max(share, share_of(device));
-  return absl::StrFormat("%.2f", std::clamp(share, 0.01, 0.99));
-}
 
 // llama.cpp deals out the output matrix and any stored draft layers as further
 // layers, after the others. Counts that add up to its own give exact shares.
@@ -92,28 +69,32 @@ void SetBatchLimits(const CommandWriter& writer, v1::LaunchValues& values) {
   }
 }
 
-void SetMemoryShares(const EvaluatedCell& current, v1::LaunchValues& values) {
-  const v1::Memory& memory = current.memory();
-  const double stated = current.options().memory_utilization();
-  if (stated > 0 && current.FindEngine()->rules().has_server()) {
-    const std::string text = absl::StrCat(stated);
-    values.set_memory_share(text);
-    values.set_static_memory_share(text);
-    values.set_cache_memory_share(text);
-    return;
+void SetModelNeeds(const CommandWriter& writer, v1::LaunchValues& values) {
+  const v1::Model& model = writer.current.model();
+  const v1::Launch& launch = writer.runtime.launch();
+  if (const v1::OutputParser* parser =
+          FindParser(launch.tool_call_parsers(), model.tool_call_format()))
+    values.set_tool_call_parser(parser->name());
+  if (const v1::OutputParser* parser =
+          FindParser(launch.reasoning_parsers(), model.reasoning_format()))
+    values.set_reasoning_parser(parser->name());
+  values.set_needs_remote_code(model.needs_remote_code());
+  values.set_model_type(model.model_type());
+  values.set_cache_block_tokens(writer.FindModelRule().cache_block_tokens());
+}
+
+void SetNodes(const CommandWriter& writer, bool first_node,
+              v1::LaunchValues& values) {
+  const int32_t count = writer.NodeCount();
+  if (count == 1) return;
+  values.set_node_count(count);
+  values.set_node_device_count(writer.current.options().device_count() / count);
+  values.set_head_address(std::string(kHeadAddressVariable));
+  if (first_node) {
+    values.set_node_rank("0");
+  } else {
+    values.set_node_rank(count == 2 ? "1" : std::string(kNodeRankVariable));
   }
-  values.set_memory_share(MemoryShareText(current, 0));
-  values.set_static_memory_share(
-      MemoryShareText(current, memory.runtime_gib()));
-  // Rounded up, since a pool that is too small does not start.
-  const double free_gib =
-      memory.available_gib() - memory.weights_gib() - memory.runtime_gib();
-  const double pool_gib =
-      std::max(memory.kv_cache_gib(), free_gib - memory.headroom_gib());
-  values.set_cache_memory_share(absl::StrFormat(
-      "%.2f",
-      std::min(std::ceil(100 * pool_gib / std::max(free_gib, pool_gib)) / 100,
-               0.99)));
 }
 
 void SetSpeculation(const CommandWriter& writer, v1::LaunchValues& values) {
@@ -121,7 +102,7 @@ void SetSpeculation(const CommandWriter& writer, v1::LaunchValues& values) {
   // A flag for what cannot be loaded would stop the command from starting.
   if (!cell.options.has_speculation() || AssumesMtp(cell)) return;
   if (cell.draft_model != nullptr) {
-    const std::optional<PublishedFile> draft = writer.FindDraftRepository();
+    const std::optional<LaunchFile> draft = writer.FindDraftFile();
     if (!draft.has_value()) return;
     values.set_draft_file(draft->location);
     values.set_draft_file_label(draft->label);
@@ -168,8 +149,17 @@ std::optional<bool> SupportsBf16(const Machine& machine) {
 
 }  // namespace
 
-NamedValues::NamedValues(const CommandWriter& writer, const PublishedFile* file,
-                         absl::string_view host)
+const v1::OutputParser* FindParser(
+    const google::protobuf::RepeatedPtrField<v1::OutputParser>& parsers,
+    const std::string& format) {
+  for (const v1::OutputParser& parser : parsers) {
+    if (absl::c_linear_search(parser.formats(), format)) return &parser;
+  }
+  return nullptr;
+}
+
+NamedValues::NamedValues(const CommandWriter& writer, const LaunchFile* file,
+                         LaunchPlace place)
     : options_(writer.current.options()) {
   const EvaluatedCell& current = writer.current;
   if (!writer.offloaded()) options_.clear_gpu_layers();
@@ -181,7 +171,7 @@ NamedValues::NamedValues(const CommandWriter& writer, const PublishedFile* file,
     values_.set_file(file->location);
     values_.set_file_label(file->label);
   }
-  values_.set_host(std::string(host));
+  values_.set_host(place == LaunchPlace::kContainer ? "0.0.0.0" : "127.0.0.1");
   values_.set_port(writer.runtime.port());
   values_.set_answer_tokens(options_.context_tokens() -
                             options_.cached_tokens() -
@@ -189,6 +179,8 @@ NamedValues::NamedValues(const CommandWriter& writer, const PublishedFile* file,
   SetParallelPlan(writer, values_);
   SetBatchLimits(writer, values_);
   SetMemoryShares(current, values_);
+  SetModelNeeds(writer, values_);
+  SetNodes(writer, place != LaunchPlace::kOtherNode, values_);
   SetSpeculation(writer, values_);
   SetPromptCache(current, values_);
   if (current.cell.model->vision_parameter_count > 0)

@@ -49,8 +49,12 @@ std::string LmStudioGpuShare(const CommandWriter& writer) {
 void WriteLmStudioCommand(const CommandWriter& writer) {
   const bool gguf =
       writer.current.FindEngine()->rules().format() == v1::WEIGHT_FORMAT_GGUF;
-  const std::optional<PublishedFile> file = writer.FindRepository();
+  const std::optional<LaunchFile> file = writer.FindFile();
   if (!file) return writer.DeclineUnpublished();
+  if (file->is_local() && (!gguf || file->split)) {
+    return writer.Decline("cannot_reproduce",
+                          "its command line imports only a single GGUF file.");
+  }
   const std::string by_hand =
       absl::StrJoin(LmStudioAppSettings(writer), " and ");
   if (!by_hand.empty() && !writer.evaluated) {
@@ -60,9 +64,14 @@ void WriteLmStudioCommand(const CommandWriter& writer) {
   }
   const v1::Options& options = writer.current.options();
   ShellLine line;
-  line.Raw("lms get").Words(absl::StrCat("https://huggingface.co/",
-                                         file->location,
-                                         gguf ? "@" + file->label : ""));
+  if (file->is_local()) {
+    // Without the link it would move the file.
+    line.Raw("lms import --symbolic-link").Words(file->location);
+  } else {
+    line.Raw("lms get").Words(absl::StrCat("https://huggingface.co/",
+                                           file->location,
+                                           gguf ? "@" + file->label : ""));
+  }
   // The key of a download is LM Studio's to choose, so `load` is left to ask.
   line.Raw("-y && lms load")
       .Words("--context-length",
@@ -72,8 +81,7 @@ void WriteLmStudioCommand(const CommandWriter& writer) {
   line.Raw("&& lms server start").Words("--port", writer.runtime.port());
   Findings* notes = writer.Add(line)->mutable_notes();
   AddFinding("choose_model",
-             "When it asks which model to load, choose the new download.",
-             notes);
+             "When it asks which model to load, choose the new one.", notes);
   writer.NoteOwnSplit(notes);
   if (!by_hand.empty()) {
     AddFinding("set_in_app",

@@ -30,7 +30,7 @@ class ShellLine {
     return *this;
   }
 
-  // Appends shell syntax as it is. It must never come from data.
+  // Appends shell syntax as it is. Data in it must be quoted already.
   ShellLine& Raw(absl::string_view syntax);
 
   const std::string& text() const { return text_; }
