@@ -137,6 +137,9 @@ TEST(UsersFileTest, ANamedRepositoryIsTheOneThatIsLoaded) {
               HasSubstr("-hf acme/Qwen3-8B-GGUF:UD-Q4_K_XL "));
   EXPECT_THAT(command("acme/Qwen3-8B-FP8-dynamic", "vLLM"),
               HasSubstr("vllm serve acme/Qwen3-8B-FP8-dynamic "));
+  // The estimate is at the quant that it was released in.
+  EXPECT_THAT(command("acme/gpt-oss-20b-GGUF:F16", "llama.cpp"),
+              HasSubstr("-hf acme/gpt-oss-20b-GGUF:F16 "));
   // These are not known to be in that repository.
   EXPECT_THAT(command(tagged, "llama.cpp", "quant: 'Q8_0'"),
               AllOf(HasSubstr("-hf "), Not(HasSubstr("acme"))));

@@ -12,6 +12,7 @@
 #include "catalog/gguf_name.h"
 #include "catalog/named_quant.h"
 #include "catalog/named_repository.h"
+#include "engine/request/named_file.h"
 
 namespace fitmatrix {
 namespace {
@@ -75,8 +76,12 @@ std::optional<LaunchFile> FindNamedRepository(const EvaluatedCell& current,
 
   // Of any other repository, only the quant in its name is known to be there.
   const v1::WeightFormat said = FormatInName(model, name);
-  const std::optional<NamedQuant> quant = QuantInName(catalog, model, name);
-  if (!quant || quant->index != current.cell.quant) return std::nullopt;
+  const std::optional<NamedQuant> quant =
+      QuantOfNamedFile(current.estimator.catalog(), current.cell, name);
+  if (!quant || quant->is_from_file || quant->index != current.cell.quant ||
+      quant->stand_in == NamedQuant::StandIn::kNoFormat) {
+    return std::nullopt;
+  }
   // Without a format in the name, a stand-in is for a file of another runtime.
   const bool in_format =
       said == v1::WEIGHT_FORMAT_UNSPECIFIED
