@@ -145,8 +145,8 @@ TEST_F(CommandLineTest, AServerGivesTheSameOutput) {
            "fitmatrix matrix --models=qwen3:32b --limit=2100",
            "fitmatrix matrix --fleet=fleet.csv --models=8B --format=jsonl",
            "fitmatrix matrix --fleet=fleet.csv --columns=hardware_id,score",
-           "printf 'model,gpu\\n8B,lab-card\\nqwen3:8b,T4\\nqwen3:8b,4090' | "
-           "fitmatrix batch - --batch_size=2",
+           ("printf 'model,gpu\\n8B,lab-card\\nqwen3:8b,T4\\nqwen3:8b,4090' | "
+            "fitmatrix batch - --batch_size=2"),
            "fitmatrix list",
        }) {
     const std::string local = OutputOf(command + " --catalog=overlay");

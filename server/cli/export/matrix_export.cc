@@ -51,7 +51,7 @@ absl::StatusOr<v1::MatrixSummary> ExportMatrix(
   std::string text;
   std::string resume_token;  // After the last message that was written whole.
   int64_t row_count = 0;
-  const absl::Status status = client.EvaluateMatrix(
+  absl::Status status = client.EvaluateMatrix(
       request, [&](const v1::EvaluateMatrixResponse& message) {
         resume_token.clear();
         text.clear();
