@@ -179,8 +179,9 @@ TEST(UpgradesTest, ASecondCardIsOfferedWhereItMakesTheModelFit) {
   // 25 GiB of weights: too much for one 24 GB card, and easy for two.
   const v1::EvaluateResponse report = ReportOn(
       R"(model: "qwen3-32b" hardware: "rx-7900-xtx-24gb" quant: "Q6_K")");
-  ASSERT_THAT(report.upgrades(), Not(IsEmpty()));
-  EXPECT_EQ(report.upgrades().rbegin()->kind(), v1::UPGRADE_KIND_SECOND_CARD);
+  EXPECT_EQ(std::ranges::count(report.upgrades(), v1::UPGRADE_KIND_SECOND_CARD,
+                               &v1::Upgrade::kind),
+            1);
   EXPECT_THAT(CodesOf(report.upgrade_notes()), Contains("bare_card"));
   EXPECT_THAT(CodesOf(report.upgrade_notes()), Contains("used_price"));
 }
