@@ -1,10 +1,13 @@
 #include "catalog/internal/field_limits.h"
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -227,12 +230,22 @@ const std::vector<const FieldLimit*>& FieldLimitsOf(const Descriptor* type) {
 }
 
 bool IsCatalogDate(const std::string& text) {
-  // Abseil also parses forms such as 2026-1-5, which do not print the same.
-  const absl::string_view first_day = "0000-01-01";
   if (text.size() != 4 && text.size() != 7 && text.size() != 10) return false;
-  const std::string full = absl::StrCat(text, first_day.substr(text.size()));
-  absl::CivilDay day;
-  return absl::ParseCivilTime(full, &day) && absl::FormatCivilTime(day) == full;
+  std::array<int, 3> parts = {0, text.size() > 4 ? 0 : 1,
+                              text.size() > 7 ? 0 : 1};
+  size_t part = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool between = i == 4 || i == 7;
+    if (between ? text[i] != '-' : !absl::ascii_isdigit(text[i])) return false;
+    if (between) {
+      ++part;
+    } else {
+      parts[part] = (10 * parts[part]) + (text[i] - '0');
+    }
+  }
+  // A day that does not exist carries over into the next month.
+  const absl::CivilDay day(parts[0], parts[1], parts[2]);
+  return day.month() == parts[1] && day.day() == parts[2];
 }
 
 // These return what is wrong with a value, or nothing.

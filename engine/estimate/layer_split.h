@@ -226,7 +226,8 @@ Lanes<N> MostHeavyLayers(const LayerSizes& sizes, Stages<N> stages,
       const float full = count_in(room[i], per_heavy_gib);
       const float heavy =
           heavy_after[i] + Min(full, count_in(spare_gib, per_experts_gib));
-      most[i] = Max(most[i], spare_gib >= 0 ? heavy : 0);
+      const float holds_all = spare_gib >= 0 ? 1 : 0;
+      most[i] = Max(most[i], holds_all * heavy);
       elsewhere[i] += full;
       heavy_after[i] += full;
     }

@@ -97,7 +97,8 @@ struct PromptTime {
 // The time of work that the host needs `eager_s` to launch. Some kernels are
 // shorter than their launches and some longer, so they overlap only in part.
 inline float BehindLaunches(float device_s, float eager_s) {
-  return std::sqrt((device_s * device_s) + (eager_s * eager_s));
+  const float both_s = std::sqrt((device_s * device_s) + (eager_s * eager_s));
+  return eager_s > 0 ? both_s : device_s;
 }
 
 // `host_token_s` is the time that the host takes over its part of one token.

@@ -9,6 +9,9 @@ namespace fitmatrix {
 
 const v1::Architecture& FindArchitecture(const v1::CatalogFile& catalog,
                                          const v1::Hardware& hardware) {
+  for (const v1::Architecture& candidate : catalog.architectures()) {
+    if (candidate.id() == hardware.architecture()) return candidate;
+  }
   const bool is_cpu = hardware.segment() == v1::SEGMENT_CPU ||
                       hardware.memory_kind() == v1::MEMORY_KIND_SYSTEM;
   const auto closeness = [&](const v1::Architecture& candidate) {

@@ -5,8 +5,8 @@
 
 #include <memory>
 #include <utility>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "engine/model/prepared_model.h"
@@ -61,7 +61,8 @@ class CustomEntries {
   const PreparedMachine* Prepare(const PreparedCatalog& catalog,
                                  v1::Machine machine, const Cell& asked);
 
-  std::vector<std::shared_ptr<const void>> kept_;
+  // A device takes three: its entry, itself and its machine.
+  absl::InlinedVector<std::shared_ptr<const void>, 3> kept_;
 };
 
 }  // namespace fitmatrix

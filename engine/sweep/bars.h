@@ -1,5 +1,6 @@
 // What a cell must beat to change the answer, given the cells found so far.
-// Bars only tighten, so one that is out of date skips less but is still sound.
+// Within a group bars only tighten, so one that is out of date skips less but
+// is still sound.
 
 #ifndef FITMATRIX_ENGINE_SWEEP_BARS_H_
 #define FITMATRIX_ENGINE_SWEEP_BARS_H_
@@ -15,13 +16,22 @@
 namespace fitmatrix {
 
 struct Bars {
+  // Forgets the bars of one group, and keeps only `own_cutoff`.
+  void Loosen(const Key& own_cutoff) {
+    cutoff = own_cutoff;
+    by_machine.clear();
+    loosest = kLastKey.order;
+    ++loosening_count;
+  }
+
   Key cutoff = kLastKey;  // No key from this on matters.
 
   // By position of the machine: the last order that matters there, under
   // Query::BarRanking(). Empty if the cutoff is all that is known.
   std::vector<uint64_t> by_machine;
   uint64_t loosest = kLastKey.order;  // The greatest of those.
-  int64_t version = 0;                // Rises whenever they change.
+  int64_t version = 0;                // Rises whenever they are set.
+  int64_t loosening_count = 0;
 };
 
 // Sets bars from the best key so far in each slot of a group.

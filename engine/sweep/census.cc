@@ -51,7 +51,8 @@ FITMATRIX_VECTORISED void CountVectors(const FigureFilter filter,
                                        const PriceVector* __restrict terms,
                                        int32_t machine_count,
                                        int32_t device_count,
-                                       LaneCounts& __restrict counts) {
+                                       LaneCounts& totals) {
+  LaneCounts counts = totals;
   const auto one_if = [](bool condition) { return condition ? 1 : 0; };
   for (size_t v = 0; v < VectorsFor(machine_count); ++v) {
     const int32_t lanes = machine_count - static_cast<int32_t>(v * kSimdWidth);
@@ -73,6 +74,7 @@ FITMATRIX_VECTORISED void CountVectors(const FigureFilter filter,
           one_if(device_count <= terms[v].max_device_count[i]);
     }
   }
+  totals = counts;
 }
 
 // Counts lines [first, end), which are numbered by quant and then by model, so
@@ -122,7 +124,7 @@ CellCounts CountLines(const Grid& grid, const Query& query,
 
 CellCounts CountCells(const Grid& grid, const Query& query,
                       absl::FunctionRef<bool()> cancelled) {
-  const MachineTable table(grid, query, MachineTable::Blocks::kOne);
+  const MachineTable table(grid, query, MachineTable::Skipping::kNone);
   const int64_t lines = grid.cell_count() / std::ssize(grid.machines);
   const int64_t per_task = LinesPerTask(grid);
   std::mutex mutex;

@@ -109,6 +109,7 @@ absl::Status AppendCustom(absl::string_view field, const Messages& messages,
                           const Context&... context) {
   if (messages.empty()) return absl::OkStatus();
   absl::flat_hash_set<absl::string_view> ids;
+  ids.reserve(axis->size() + messages.size());
   for (const Prepared* named : *axis) ids.insert(IdOf(*named));
   const auto path_of = [&](int64_t i) {
     return absl::StrCat(field, "[", i, "]");

@@ -23,7 +23,8 @@ namespace fitmatrix {
 // One thread's scratch space.
 class LineScanner {
  public:
-  // All must outlive it. `bars` may tighten at any time, on the same thread.
+  // All must outlive it. `bars` may change between lines, and tighten at any
+  // time, on the same thread.
   LineScanner(const Grid& grid, const Query& query, const MachineTable& table,
               const Bars& bars);
 
@@ -49,6 +50,7 @@ class LineScanner {
           Report(line, groups[g], picked, found);
       }
     }
+    if (solved_count == 0) screen_.NoteNothingPicked();
     return solved_count;
   }
 

@@ -9,14 +9,23 @@
 #include <vector>
 
 #include "engine/estimate/score.h"
+#include "engine/request/token_counts.h"
 
 namespace fitmatrix {
+namespace {
+
+constexpr float kHighestScore = 100;
+
+}  // namespace
 
 LineScreen::LineScreen(const Grid& grid, const Query& query,
                        const MachineTable& table)
     : grid_(grid),
       query_(query),
       table_(table),
+      by_speed_alone_(!BoundsScoreClosely(query.BarRanking()) &&
+                      query.figures.min_score == 0 &&
+                      query.usable_rates.front() == 0),
       open_blocks_(VectorsFor(table.block_count())),
       every_vector_(std::max(VectorsFor(table.largest_block_size()),
                              open_blocks_.size())),
@@ -41,6 +50,7 @@ bool LineScreen::Start(const GridLine& line, const Cell& cell,
                        const Bars& bars) {
   first_index_ = grid_.FirstIndex(line);
   screens_blocks_ = false;
+  current_.reset();
   screens_ = bars.cutoff != kLastKey || !bars.by_machine.empty() ||
              !query_.filter_fields.empty() || query_.has_best_per;
   if (!screens_) return true;
@@ -49,7 +59,19 @@ bool LineScreen::Start(const GridLine& line, const Cell& cell,
     return WantsUnsupported(bars);
   }
   const PreparedCatalog& catalog = grid_.estimator->catalog();
-  const float most_score = ScoreCeiling(catalog, cell);
+  if (by_speed_alone_) {
+    current_ = {
+        .line = line,
+        .prompt_tokens =
+            ResolveTokenCounts(cell.options,
+                               catalog.contents().workloads(cell.workload),
+                               cell.model->entry->max_context_tokens())
+                .prompt,
+        .loosening_count = bars.loosening_count};
+    if (closed_.has_value() && current_->IsNoFasterThan(*closed_)) return false;
+  }
+  const float most_score =
+      by_speed_alone_ ? kHighestScore : ScoreCeiling(catalog, cell);
   const v1::RankBy rank_by = query_.BarRanking();
   uint32_t best_rank = 0;
   if (rank_by == v1::RANK_BY_SCORE) best_rank = HighestFirst(most_score);
@@ -88,15 +110,20 @@ absl::Span<const uint32_t> LineScreen::Pick(size_t layout, size_t g,
   terms.rank_by = query_.BarRanking();
   const GroupBars* own =
       bars.by_machine.empty() ? nullptr : &LaneBarsOf(layout, bars).by_group[g];
-  const size_t envelope_count = group.envelopes.prices.size();
-  FindLanesThatMayClear(bound_, terms, LastOrder(bars), group.envelopes,
-                        own != nullptr ? own->envelopes.data() : nullptr,
-                        {every_vector_.data(), envelope_count}, lanes_.data());
   picked_.clear();
-  for (size_t e = 0; e < envelope_count; ++e) {
-    for (uint32_t open = lanes_[e]; open != 0; open &= open - 1)
-      picked_.push_back(static_cast<uint32_t>(e * kSimdWidth) +
-                        std::countr_zero(open));
+  if (group.vector_count() == 1) {
+    picked_.push_back(0);
+  } else {
+    const size_t envelope_count = group.envelopes.prices.size();
+    FindLanesThatMayClear(bound_, terms, LastOrder(bars), group.envelopes,
+                          own != nullptr ? own->envelopes.data() : nullptr,
+                          {every_vector_.data(), envelope_count},
+                          lanes_.data());
+    for (size_t e = 0; e < envelope_count; ++e) {
+      for (uint32_t open = lanes_[e]; open != 0; open &= open - 1)
+        picked_.push_back(static_cast<uint32_t>(e * kSimdWidth) +
+                          std::countr_zero(open));
+    }
   }
   if (picked_.empty()) return {};
   FindLanesThatMayClear(bound_, terms, LastOrder(bars), group,

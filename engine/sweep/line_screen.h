@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -47,7 +48,26 @@ class LineScreen {
                                   const MachineGroup& group, RankingTerms terms,
                                   const Bars& bars);
 
+  // Says that Pick() gave nothing for the whole line.
+  void NoteNothingPicked() { closed_ = current_; }
+
  private:
+  // A line, under a ranking by speed. Its best speeds depend on the workload
+  // only through the prompt, so one that is skipped speaks for its neighbours.
+  struct SpeedLine {
+    bool IsNoFasterThan(const SpeedLine& other) const {
+      return line.model == other.line.model && line.quant == other.line.quant &&
+             line.count == other.line.count &&
+             loosening_count == other.loosening_count &&
+             line.workload > other.line.workload &&
+             prompt_tokens >= other.prompt_tokens;
+    }
+
+    GridLine line;
+    int32_t prompt_tokens = 0;
+    int64_t loosening_count = 0;  // Of the bars.
+  };
+
   struct LaneBars {
     int64_t version = -1;
     std::vector<GroupBars> by_group;
@@ -61,6 +81,10 @@ class LineScreen {
   const Grid& grid_;
   const Query& query_;
   const MachineTable& table_;
+  // Whether SpeedLine says all that the ranking and the filter look at.
+  const bool by_speed_alone_;
+  std::optional<SpeedLine> current_;
+  std::optional<SpeedLine> closed_;
   uint64_t first_index_ = 0;
   bool screens_ =
       false;  // Otherwise every cell matters, and bound_ is not set.

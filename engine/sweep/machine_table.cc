@@ -12,6 +12,7 @@
 #include "absl/types/span.h"
 #include "catalog/base/units.h"
 #include "engine/sweep/key.h"
+#include "engine/sweep/parallel_for.h"
 
 namespace fitmatrix {
 namespace {
@@ -59,10 +60,11 @@ Bound BoundOf(const Query& query, int32_t position, const LeastCosts& costs) {
 
 }  // namespace
 
-MachineTable::MachineTable(const Grid& grid, const Query& query, Blocks blocks)
-    : grid_(grid), query_(query) {
+MachineTable::MachineTable(const Grid& grid, const Query& query,
+                           Skipping skipping)
+    : grid_(grid), query_(query), skipping_(skipping) {
   // The catalog's own layouts are kept from one request to the next.
-  if (blocks == Blocks::kOne ||
+  if (skipping != Skipping::kMost ||
       grid.machines.size() <= kBlocksPerSlab * query.block_machine_count ||
       grid.estimator->IsEveryDevice(grid.machines)) {
     Block& all = blocks_.emplace_back(Block{.machines = grid.machines});
@@ -90,13 +92,18 @@ MachineTable::MachineTable(const Grid& grid, const Query& query, Blocks blocks)
 void MachineTable::CutIntoBlocks() {
   const size_t block_size = query_.block_machine_count;
   const size_t slab_size = kBlocksPerSlab * block_size;
-  std::vector<Bound> bounds;
-  bounds.reserve(grid_.machines.size());
-  for (const PreparedMachine* machine : grid_.machines) {
-    bounds.push_back(
-        BoundOf(query_, static_cast<int32_t>(bounds.size()),
-                DescribeLeastCosts(grid_.prototype, *machine, base_count())));
-  }
+  std::vector<Bound> bounds(grid_.machines.size());
+  ParallelFor(
+      static_cast<int64_t>((bounds.size() + block_size - 1) / block_size),
+      [&](int64_t task) {
+        const size_t end = std::min(bounds.size(), (task + 1) * block_size);
+        for (size_t i = task * block_size; i < end; ++i) {
+          bounds[i] =
+              BoundOf(query_, static_cast<int32_t>(i),
+                      DescribeLeastCosts(grid_.prototype, *grid_.machines[i],
+                                         base_count()));
+        }
+      });
   std::vector<int32_t> order(bounds.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int32_t i) {
@@ -147,7 +154,7 @@ MachineGroup MachineTable::Describe(const Block& block,
     const size_t lane = i % kSimdWidth;
     std::optional<LeastCosts> least;
     for (const SimdMachines* under : {&machines.usual, &machines.preferred}) {
-      if (!under->stack.has_value()) continue;
+      if (!under->stack.has_value() || skipping_ == Skipping::kNone) continue;
       const LeastCosts own =
           DescribeLeastCosts(grid_.prototype, *machines.machines[i],
                              base_count(), under->vectors[v].Whole(lane));

@@ -47,11 +47,12 @@ struct MachineGroup : BoundVectors {
 // Thread-safe.
 class MachineTable {
  public:
-  // One block is quicker where no cell will be skipped.
-  enum class Blocks : uint8_t { kOne, kSmall };
+  // How many of the cells a sweep may skip. Small blocks are skipped more
+  // often, but slow those that are not. With kNone the costs are left at 0.
+  enum class Skipping : uint8_t { kNone, kFew, kMost };
 
   // The first two must outlive it.
-  MachineTable(const Grid& grid, const Query& query, Blocks blocks);
+  MachineTable(const Grid& grid, const Query& query, Skipping skipping);
 
   // The fastest and largest machines come first.
   size_t block_count() const { return blocks_.size(); }
@@ -98,6 +99,7 @@ class MachineTable {
 
   const Grid& grid_;
   const Query& query_;
+  const Skipping skipping_;
   std::vector<Block> blocks_;
   BoundVectors block_envelopes_;
   uint32_t lowest_price_rank_ = kUnpricedRank;

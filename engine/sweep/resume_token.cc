@@ -34,9 +34,12 @@ std::string PackWords(std::initializer_list<uint64_t> words) {
   return bytes;
 }
 
-uint64_t HashWithoutToken(v1::EvaluateMatrixRequest request) {
-  request.clear_resume_token();
-  return Fingerprint(request);
+uint64_t HashWithoutToken(const v1::EvaluateMatrixRequest& request) {
+  // Thousands of custom entries are slow to copy.
+  if (request.resume_token().empty()) return Fingerprint(request);
+  v1::EvaluateMatrixRequest first = request;
+  first.clear_resume_token();
+  return Fingerprint(first);
 }
 
 absl::Status RefuseToken(absl::string_view cause) {

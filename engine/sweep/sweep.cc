@@ -90,7 +90,6 @@ class SweepTask {
   // end). kLastKey stands for none that could make the page.
   void FindBest(int64_t group, int64_t first, int64_t end,
                 std::vector<Key>& best) {
-    bars_.cutoff = ScoredCutoff();
     const size_t most_unbarred =
         kLinesPerBarSetting * VectorsFor(sweep_.grid.machines.size());
     size_t unbarred_count = most_unbarred;  // Vectors, since the bars were set.
@@ -106,6 +105,7 @@ class SweepTask {
         if (key < best[slot]) best[slot] = key;
       });
     }
+    bars_.Loosen(ScoredCutoff());
   }
 
   void OfferBest(int64_t group, const std::vector<Key>& best) {
@@ -126,9 +126,6 @@ class SweepTask {
     const GridLine line = sweep_.groups.LineOf(group, 0);
     if (in_grid_order_ && IsOffPage(line)) return;
     const int64_t first_row = group * query_.slot_count();
-    bars_.cutoff = ScoredCutoff();
-    bars_.by_machine.clear();
-    bars_.loosest = kLastKey.order;
     ScanLine(line, [&](int32_t slot, const Key& key) {
       Offer(first_row + slot, key);
     });
@@ -311,7 +308,7 @@ class KeyCounter final : public KeySink {
 
 absl::StatusOr<int64_t> CountRows(const Grid& grid, const Query& query,
                                   absl::FunctionRef<bool()> cancelled) {
-  const MachineTable table(grid, query, MachineTable::Blocks::kOne);
+  const MachineTable table(grid, query, MachineTable::Skipping::kFew);
   if (query.pareto_only) {
     const std::unique_ptr<KeySink> frontier = KeepParetoFrontier(grid, query);
     RETURN_IF_ERROR(SweepInto(*frontier, grid, query, table, {}, cancelled));
@@ -327,8 +324,8 @@ absl::StatusOr<std::vector<Key>> SweepPage(
     size_t count, absl::FunctionRef<bool()> cancelled) {
   const MachineTable table(grid, query,
                            query.rank_by == v1::RANK_BY_NONE
-                               ? MachineTable::Blocks::kOne
-                               : MachineTable::Blocks::kSmall);
+                               ? MachineTable::Skipping::kFew
+                               : MachineTable::Skipping::kMost);
   Window window = {.after = after, .count = count};
   // The best machines alone usually give a cutoff that rules most others out,
   // before they have been laid out. More machines can only improve a group's

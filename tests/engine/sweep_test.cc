@@ -192,9 +192,9 @@ TEST(SweepTest, TheTopOfALargeGridIsTheStartOfAllItsRows) {
   for (const v1::RankBy rank_by : {v1::RANK_BY_DECODE, v1::RANK_BY_TTFT,
                                    v1::RANK_BY_PRICE, v1::RANK_BY_VALUE}) {
     auto request = ParseText<v1::EvaluateMatrixRequest>(
-        "quants: ['Q4_K_M', 'BF16'] workloads: 'rag'");
+        "quants: ['Q4_K_M', 'BF16'] workloads: ['rag', 'chat', 'coding']");
     const auto& models = SharedCatalog()->contents().models();
-    for (int i = rank_by; i < models.size(); i += 16)
+    for (int i = rank_by; i < models.size(); i += 32)
       request.add_models(models[i].id());
     request.set_rank_by(rank_by);
     const Grid grid = Unwrap(Grid::Create(estimator, request, 100));

@@ -13,7 +13,13 @@
 #define FITMATRIX_VECTORISED __attribute__((flatten))
 #endif
 
-// Keeps a loop over one vector from being unrolled before it is vectorised.
+// Marks a loop over the lanes of one vector, which never read each other's
+// results. It is then vectorised with no test for overlap, and not unrolled
+// first.
+#ifdef __clang__
 #define FITMATRIX_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define FITMATRIX_KEEP_LOOP _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
 
 #endif  // FITMATRIX_ENGINE_ESTIMATE_SIMD_VECTORISED_H_
