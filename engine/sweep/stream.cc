@@ -23,6 +23,7 @@
 #include "engine/sweep/ranking.h"
 #include "engine/sweep/resume_token.h"
 #include "engine/sweep/row_builder.h"
+#include "engine/sweep/sweep_cost.h"
 
 namespace fitmatrix {
 namespace {
@@ -75,9 +76,7 @@ class PagedStream final : public MatrixStream {
   }
 
   int64_t cell_count() const override { return grid_.cell_count(); }
-  int64_t weighted_cell_count() const override {
-    return WeightedCellCount(grid_);
-  }
+  int64_t weighted_cell_count() const override { return cost_; }
   bool done() const override { return done_; }
   bool needs_sweep() const override {
     return unsent_count() == 0 && (!IsLastPage() || ranking_.awaits_counts());
@@ -154,6 +153,7 @@ class PagedStream final : public MatrixStream {
 
   const Grid grid_;
   const Query query_;
+  const int64_t cost_ = SweepCost(grid_, query_);
   Ranking ranking_{grid_, query_};
   const ResumeTokens tokens_;
   const int64_t offset_;
@@ -189,6 +189,10 @@ absl::Status CheckMatrixLimits(const Grid& grid, const Query& query,
                    " for its traffic or memory_utilization,"),
       WeightedCellCount(grid), "max_cells", limits.max_cells,
       "name fewer on some axis"));
+  RETURN_IF_ERROR(CheckMatrixLimit(
+      "cells' worth of work", SweepCost(grid, query), "max_sweep_cost",
+      limits.max_sweep_cost,
+      "name fewer models, quants, workloads or device counts"));
   const int64_t ranked = std::min(query.MaxRowCount(grid), LastRankOf(request));
   if (query.rank_by != v1::RANK_BY_NONE) {
     RETURN_IF_ERROR(CheckMatrixLimit(

@@ -28,9 +28,11 @@ struct MatrixLimits {
   // Names and custom entries on one axis. Each device costs about 4 kB a
   // stream.
   int64_t max_axis_names = 10'000;
-  // The size of the grid, which sets the time of one sweep. A cell under
+  // The size of the grid. A cell under
   // traffic or a stated memory_utilization counts as kScalarCellWeight.
   int64_t max_cells = 3'000'000'000;
+  // What SweepCost() makes of it, which is far more where machines are few.
+  int64_t max_sweep_cost = 10'000'000'000;
   // Rows in rank order, judged by the most that the request could yield. Every
   // half million cost another sweep. RANK_BY_NONE is exempt.
   int64_t max_ranked_rows = 60'000'000;
@@ -51,7 +53,7 @@ class MatrixStream {
   // The size of the grid.
   virtual int64_t cell_count() const = 0;
 
-  // The plain cells that would take as long to sweep.
+  // The plain cells that would take as long to sweep; see SweepCost().
   virtual int64_t weighted_cell_count() const = 0;
 
   // Whether the message with the summary has been produced.

@@ -16,6 +16,8 @@ absl::Span<const LimitDescription> DescribeLimits() {
       {"max_axis_names", "Names and custom entries on one axis of a matrix",
        &Limits::max_axis_names},
       {"max_cells", "Cells in a grid", &Limits::max_cells},
+      {"max_sweep_cost", "Work of one sweep, in cells of a wide grid",
+       &Limits::max_sweep_cost},
       {"max_ranked_rows", "Rows of a ranked matrix", &Limits::max_ranked_rows},
       {"max_recommended_rows", "Rows of a matrix with recommendations",
        &Limits::max_recommended_rows},
@@ -37,6 +39,7 @@ absl::Status ValidateLimits(const Limits& limits) {
   for (const LimitDescription& limit : DescribeLimits()) {
     // The engine counts in 64 bits. gRPC and the clocks take less.
     const bool is_wide = limit.field == &Limits::max_cells ||
+                         limit.field == &Limits::max_sweep_cost ||
                          limit.field == &Limits::max_ranked_rows;
     const int64_t most = is_wide ? std::numeric_limits<int64_t>::max()
                                  : std::numeric_limits<int32_t>::max();

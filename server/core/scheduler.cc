@@ -136,9 +136,8 @@ void Scheduler::Run(std::function<void()> task) {
   pool_->Submit(*pool_->lanes.back(), std::move(task));
 }
 
-absl::Status Scheduler::TrySweep(int64_t cell_count,
-                                 std::function<void()> task) {
-  if (pool_->Submit(LaneFor(cell_count), std::move(task), max_queued_sweeps_)) {
+absl::Status Scheduler::TrySweep(int64_t cost, std::function<void()> task) {
+  if (pool_->Submit(LaneFor(cost), std::move(task), max_queued_sweeps_)) {
     return absl::OkStatus();
   }
   return absl::ResourceExhaustedError(
@@ -147,17 +146,17 @@ absl::Status Scheduler::TrySweep(int64_t cell_count,
                    "later"));
 }
 
-void Scheduler::Sweep(int64_t cell_count, std::function<void()> task) {
-  pool_->Submit(LaneFor(cell_count), std::move(task));
+void Scheduler::Sweep(int64_t cost, std::function<void()> task) {
+  pool_->Submit(LaneFor(cost), std::move(task));
 }
 
 int64_t Scheduler::queued_sweep_count(size_t size_index) const {
   return pool_->lanes[size_index]->waiting_count();
 }
 
-Scheduler::Lane& Scheduler::LaneFor(int64_t cell_count) {
+Scheduler::Lane& Scheduler::LaneFor(int64_t cost) {
   size_t index = 0;
-  while (cell_count > kSweepSizes[index].max_cells) ++index;
+  while (cost > kSweepSizes[index].max_cost) ++index;
   return *pool_->lanes[index];
 }
 

@@ -22,12 +22,12 @@ namespace fitmatrix {
 
 struct SweepSize {
   absl::string_view name;
-  int64_t max_cells;
+  int64_t max_cost;  // In plain cells, as MatrixStream::weighted_cell_count().
 };
 
-// The whole built-in grid is medium.
+// The whole built-in grid is medium, and its models on a few devices are small.
 inline constexpr std::array<SweepSize, 3> kSweepSizes = {
-    {{"small", 1'000'000}, {"medium", 50'000'000}, {"large", INT64_MAX}}};
+    {{"small", 10'000'000}, {"medium", 100'000'000}, {"large", INT64_MAX}}};
 
 // Thread-safe. A task's own parallel loops use the threads of its queue.
 class Scheduler {
@@ -48,10 +48,10 @@ class Scheduler {
 
   // Runs `task` behind the other sweeps of its size, unless too many are
   // waiting, which is RESOURCE_EXHAUSTED.
-  absl::Status TrySweep(int64_t cell_count, std::function<void()> task);
+  absl::Status TrySweep(int64_t cost, std::function<void()> task);
 
   // Likewise for a stream that is under way, which is never refused.
-  void Sweep(int64_t cell_count, std::function<void()> task);
+  void Sweep(int64_t cost, std::function<void()> task);
 
   // The sweeps of kSweepSizes[size_index] that have not begun.
   int64_t queued_sweep_count(size_t size_index) const;
@@ -60,7 +60,7 @@ class Scheduler {
   class Lane;
   struct Pool;
 
-  Lane& LaneFor(int64_t cell_count);
+  Lane& LaneFor(int64_t cost);
 
   const int64_t max_queued_sweeps_;
   const std::unique_ptr<Pool> pool_;

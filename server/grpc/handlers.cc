@@ -204,7 +204,7 @@ class CatalogHandlers final
       FinishUnary<Response>(reactor, why, out);
     };
     const absl::Status queued =
-        service_.scheduler().TrySweep(/*cell_count=*/0, [=, this] {
+        service_.scheduler().TrySweep(/*cost=*/0, [=, this] {
           if (context->IsCancelled()) return refuse(absl::CancelledError());
           FinishUnary(
               reactor,

@@ -196,6 +196,34 @@ TEST(MatrixFilterTest, SelectsByFactsOfModelsAndDevices) {
   EXPECT_EQ(count("max_parameter_count: 500000000"), 0);
 }
 
+TEST(SweepCostTest, FollowsTheWorkAndNotTheCountOfCells) {
+  const auto open = [](const std::string& text) {
+    return Unwrap(SharedEngine().OpenMatrix(
+        ParseText<v1::EvaluateMatrixRequest>(text + " limit: 1")));
+  };
+  const auto cost_of = [&](const std::string& text) {
+    return open(text)->weighted_cell_count();
+  };
+  const auto per_cell = [&](const std::string& text) {
+    return cost_of(text) / open(text)->cell_count();
+  };
+  EXPECT_EQ(per_cell(""), 1);
+  // Each line's terms are worked out for one cell.
+  EXPECT_GT(per_cell("hardware: 'T4'"), 40);
+  EXPECT_GT(cost_of("hardware: ['T4', '2x T4']"),
+            1.5 * cost_of("hardware: ['T4', 'L4']"));
+  EXPECT_GT(per_cell("quants: 'Q4_K_M' options { traffic {} }"), 40);
+  EXPECT_LT(cost_of("filter { max_parameter_count: 2000000000 }"),
+            cost_of("") / 2);
+  EXPECT_EQ(cost_of("explain: true filter { vendors: 'amd' }"), cost_of(""));
+  EXPECT_EQ(cost_of("explain: true filter { min_score: 50 }"), 2 * cost_of(""));
+
+  EXPECT_THAT(SharedEngine().OpenMatrix(
+                  ParseText<v1::EvaluateMatrixRequest>("hardware: 'T4'"),
+                  {.max_sweep_cost = 1'000'000}),
+              IsInvalid("max_sweep_cost"));
+}
+
 TEST(MatrixRequestTest, RefusalsNameTheFieldOrTheLimit) {
   const MatrixLimits limits = {.max_axis_names = 2,
                                .max_cells = 40'000'000,

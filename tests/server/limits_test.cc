@@ -136,6 +136,30 @@ TEST(LimitsTest, QueuedSweeps) {
   EXPECT_TRUE(waiting.Finish().ok());
 }
 
+// Its cells are few enough to be small, but each has its own terms to work out.
+TEST(LimitsTest, ANarrowGridQueuesByItsCost) {
+  absl::Notification release;
+  std::atomic<int> busy_count = 0;
+  const LocalServer server(Limits{});
+  for (int i = 0; i < QuietOptions().threads; ++i) {
+    server.service->scheduler().Sweep(kSweepSizes[1].max_cost, [&] {
+      ++busy_count;
+      release.WaitForNotification();
+    });
+  }
+  EXPECT_TRUE(Eventually([&] { return busy_count == QuietOptions().threads; }));
+  RawCall narrow(server.raw, kMatrixPath,
+                 ParseText<v1::EvaluateMatrixRequest>(
+                     "hardware: 't4-16gb' device_counts: [1, 2, 4] limit: 1")
+                     .SerializeAsString());
+  EXPECT_TRUE(Eventually([&] {
+    return MetricValue(*server.service, R"(queued_sweeps{size="medium"})") == 1;
+  }));
+  EXPECT_TRUE(ClientAnswer(*server.client, EveryModelRequest(1)).ok());
+  narrow.Cancel();
+  release.Notify();
+}
+
 TEST(LimitsTest, LifetimeEndsAStreamThatIsNotRead) {
   const LocalServer server(LimitsWith(&Limits::max_stream_seconds, 1));
   const RawCall stalled(server.raw, kMatrixPath,

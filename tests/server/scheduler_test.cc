@@ -36,7 +36,7 @@ TEST(SchedulerTest, HugeSweepsHoldUpOnlyEachOther) {
   const auto other = [&] { ++other_count; };
   scheduler.Run(other);
   EXPECT_TRUE(scheduler.TrySweep(1'000, other).ok());
-  EXPECT_TRUE(scheduler.TrySweep(10'000'000, other).ok());
+  EXPECT_TRUE(scheduler.TrySweep(50'000'000, other).ok());
   EXPECT_TRUE(Eventually([&] { return other_count == 3; }));
   EXPECT_EQ(huge_count, 2);
   release.Notify();

@@ -1,3 +1,5 @@
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
 #include <utility>
@@ -39,9 +41,11 @@ class LocalClient : public Client {
 
   absl::Status EvaluateMatrix(const v1::EvaluateMatrixRequest& request,
                               MessageSink sink) const override {
-    // The limits on rows protect a server's other users. Here there are none.
+    // The limits on rows and cost protect a server's other users. Here there
+    // are none.
     MatrixLimits limits;
     limits.max_ranked_rows = limits.max_recommended_rows = limits.max_cells;
+    limits.max_sweep_cost = std::numeric_limits<int64_t>::max();
     ASSIGN_OR_RETURN(const auto stream, engine_->OpenMatrix(request, limits));
     return PullAll<v1::EvaluateMatrixResponse>(*stream, sink);
   }
