@@ -101,12 +101,13 @@ void Bench::Record(const std::string& measure, const std::string& figure,
               : Phrase("MISSED", Ink::kRed)});
 }
 
-void Bench::RecordRate(const std::string& measure, double seconds) {
+void Bench::RecordRate(const std::string& measure, double seconds,
+                       double least_peer_multiple) {
   Record(measure,
          absl::StrFormat("%.1f ms, %.0fM cells/s", 1000 * seconds,
                          static_cast<double>(cell_count()) / seconds / 1e6),
          kPeerMultiple * t_seconds() / seconds,
-         {Target::kAtLeast, kPeerMultiple, "× peer"});
+         {Target::kAtLeast, least_peer_multiple, "× peer"});
 }
 
 void Bench::RecordTime(const std::string& measure, double seconds,

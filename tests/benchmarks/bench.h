@@ -51,7 +51,8 @@ class Bench {
   // Each adds a row to the table. A `ratio` that is not finite has no baseline.
   void Record(const std::string& measure, const std::string& figure,
               double ratio, const Target& target);
-  void RecordRate(const std::string& measure, double seconds);
+  void RecordRate(const std::string& measure, double seconds,
+                  double least_peer_multiple);
   void RecordTime(const std::string& measure, double seconds, double max_in_t);
 
   std::string ResultsPage(Look look) const;

@@ -1,5 +1,6 @@
-// The top of the whole grid. A sweep by score skips the cells that a bound
-// rules out; decode has no bound, so a sweep by it computes every cell.
+// The top of the whole grid. A ranking skips the cells that a bound rules out.
+// To count those that a filter on the score drops, a sweep must compute them
+// all.
 
 #include <functional>
 #include <random>
@@ -15,50 +16,83 @@ namespace {
 
 constexpr int kTopRows = 100;
 constexpr int kSweepIterations = 15;
+// The targets, as multiples of the peer's rate.
+constexpr double kRankingMultiple = 1000;
+constexpr double kEveryCellMultiple = 400;
 
 using RequestChange = std::function<void(v1::EvaluateMatrixRequest&)>;
 
-double MedianSweepSeconds(benchmark::State& state, const Bench& bench,
-                          v1::RankBy rank_by, int limit,
-                          const RequestChange& change) {
-  const BenchServer server;
-  return MedianSeconds(state, [&] {
+// A question about the whole grid.
+struct Question {
+  std::string name;
+  std::string words;
+  v1::RankBy rank_by = v1::RANK_BY_SCORE;
+  RequestChange change;
+  int limit = kTopRows;
+
+  // `more` adds hardware to the request.
+  double Seconds(const BenchServer& server, const Bench& bench,
+                 const v1::EvaluateMatrixRequest& more = {}) const {
     v1::EvaluateMatrixRequest request = bench.NextMatrix(rank_by, limit);
     if (change) change(request);
+    request.MergeFrom(more);
     return SecondsForMatrix(server.client(), request, change ? 0 : limit);
-  });
+  }
+};
+
+Question ByScore() { return {.name = "score", .words = "by score"}; }
+
+Question ByDecode() {
+  return {
+      .name = "decode", .words = "by decode", .rank_by = v1::RANK_BY_DECODE};
 }
 
-void AddSweepVariant(Bench& bench, const std::string& name,
-                     const std::string& measure, int limit,
-                     const RequestChange& change) {
-  AddBenchmark(name, kSweepIterations, [=, &bench](benchmark::State& state) {
-    bench.RecordTime(
-        measure,
-        MedianSweepSeconds(state, bench, v1::RANK_BY_SCORE, limit, change), 2);
-  });
+Question EveryCell() {
+  return {.name = "every_cell",
+          .words = "with every cell computed",
+          .change = [](auto& request) {
+            request.set_explain(true);
+            request.mutable_filter()->set_min_score(1);
+          }};
 }
 
-double TopSeconds(const BenchServer& server, const Bench& bench,
-                  v1::RankBy rank_by) {
-  return SecondsForMatrix(server.client(), bench.NextMatrix(rank_by, kTopRows),
-                          kTopRows);
+double MedianSweepSeconds(benchmark::State& state, const Bench& bench,
+                          const Question& question) {
+  const BenchServer server;
+  return MedianSeconds(state, [&] { return question.Seconds(server, bench); });
+}
+
+void AddRate(Bench& bench, const Question& question, double peer_multiple) {
+  AddBenchmark("top/" + question.name, kSweepIterations,
+               [=, &bench](benchmark::State& state) {
+                 bench.RecordRate("Top 100 " + question.words,
+                                  MedianSweepSeconds(state, bench, question),
+                                  peer_multiple);
+               });
+}
+
+void AddTime(Bench& bench, const Question& question) {
+  AddBenchmark(
+      question.name, kSweepIterations, [=, &bench](benchmark::State& state) {
+        bench.RecordTime(question.words,
+                         MedianSweepSeconds(state, bench, question), 2);
+      });
 }
 
 // Here and below the two sides take turns, so that a busy moment on the machine
 // slows both.
-void CompareThreads(benchmark::State& state, Bench& bench, v1::RankBy rank_by,
-                    const std::string& measure) {
+void CompareThreads(benchmark::State& state, Bench& bench,
+                    const Question& question) {
   const BenchServer one({"--threads=1"});
   const BenchServer two({"--threads=2"});
   std::vector<double> alone;
   const double paired = MedianSeconds(state, [&] {
-    alone.push_back(TopSeconds(one, bench, rank_by));
-    return TopSeconds(two, bench, rank_by);
+    alone.push_back(question.Seconds(one, bench));
+    return question.Seconds(two, bench);
   });
   const double baseline = Quantile(alone, 0.5);
   bench.Record(
-      measure,
+      "2 threads against 1, " + question.words,
       absl::StrFormat("%.1f against %.1f ms", 1000 * paired, 1000 * baseline),
       baseline / paired, {Target::kAtLeast, 1.7, "×"});
 }
@@ -81,17 +115,16 @@ v1::EvaluateMatrixRequest TenfoldHardware(const Bench& bench) {
   return request;
 }
 
-void CompareGridSizes(benchmark::State& state, Bench& bench, v1::RankBy rank_by,
-                      const std::string& measure) {
+void CompareGridSizes(benchmark::State& state, Bench& bench,
+                      const Question& question) {
+  const std::string measure = "10× the grid " + question.words;
   const BenchServer small;
   const BenchServer large;
   const v1::EvaluateMatrixRequest hardware = TenfoldHardware(bench);
   std::vector<double> usual;
   const double tenfold = MedianSeconds(state, [&] {
-    usual.push_back(TopSeconds(small, bench, rank_by));
-    v1::EvaluateMatrixRequest request = bench.NextMatrix(rank_by, kTopRows);
-    request.MergeFrom(hardware);
-    return SecondsForMatrix(large.client(), request, kTopRows);
+    usual.push_back(question.Seconds(small, bench));
+    return question.Seconds(large, bench, hardware);
   });
   const double baseline = Quantile(usual, 0.5);
   bench.Record(
@@ -136,18 +169,15 @@ void CompareMachines(benchmark::State& state, Bench& bench) {
   const v1::EvaluateMatrixRequest machines = ThousandMachines(bench);
   std::vector<double> usual;
   const double seconds = MedianSeconds(state, [&] {
-    usual.push_back(TopSeconds(server, bench, v1::RANK_BY_DECODE));
-    v1::EvaluateMatrixRequest request =
-        bench.NextMatrix(v1::RANK_BY_DECODE, kTopRows);
-    request.MergeFrom(machines);
-    return SecondsForMatrix(server.client(), request, kTopRows);
+    usual.push_back(EveryCell().Seconds(server, bench));
+    return EveryCell().Seconds(server, bench, machines);
   });
   const double device_rate =
       static_cast<double>(bench.cell_count()) / Quantile(usual, 0.5);
   const double machine_rate = static_cast<double>(bench.cell_count()) /
                               bench.catalog().hardware_size() *
                               machines.machines_size() / seconds;
-  bench.Record("1,000 machines against the catalog, by decode",
+  bench.Record("1,000 machines against the catalog, every cell",
                absl::StrFormat("%.0fM against %.0fM cells/s",
                                machine_rate / 1e6, device_rate / 1e6),
                machine_rate / device_rate, {Target::kAtLeast, 0.5, "×"});
@@ -167,7 +197,7 @@ void TimePlans(benchmark::State& state, Bench& bench, const std::string& model,
   double rate = 20;
   std::vector<double> sweeps;
   const double seconds = MedianSeconds(state, [&] {
-    sweeps.push_back(TopSeconds(server, bench, v1::RANK_BY_DECODE));
+    sweeps.push_back(ByDecode().Seconds(server, bench));
     request.mutable_options()->mutable_traffic()->set_requests_per_second(
         rate += 0.1);
     return SecondsFor([&] { Required(server.client().PlanServing(request)); });
@@ -181,51 +211,49 @@ void TimePlans(benchmark::State& state, Bench& bench, const std::string& model,
 }  // namespace
 
 void AddSweepBenchmarks(Bench& bench) {
-  struct Ranking {
-    v1::RankBy rank_by;
-    std::string name;
-    std::string words;
-  };
-  const std::vector<Ranking> rankings = {
-      {v1::RANK_BY_SCORE, "score", "by score"},
-      {v1::RANK_BY_DECODE, "decode", "by decode (every cell)"}};
-
-  for (const Ranking& ranking : rankings) {
-    AddBenchmark("top/" + ranking.name, kSweepIterations,
-                 [=, &bench](benchmark::State& state) {
-                   bench.RecordRate(
-                       "Top 100 " + ranking.words,
-                       MedianSweepSeconds(state, bench, ranking.rank_by,
-                                          kTopRows, nullptr));
-                 });
-  }
-  AddSweepVariant(bench, "top/best_per_model", "Top 100, best per model",
-                  kTopRows,
-                  [](auto& request) { request.add_best_per(v1::AXIS_MODEL); });
-  AddSweepVariant(
-      bench, "top/best_per_hardware", "Top 100, best per device", kTopRows,
-      [](auto& request) { request.add_best_per(v1::AXIS_HARDWARE); });
-  AddSweepVariant(bench, "top/filter", "Top 100, 30 tok/s for $2,000", kTopRows,
-                  [](auto& request) {
+  const std::vector<Question> rankings = {
+      ByScore(),
+      ByDecode(),
+      {.name = "ttft", .words = "by first token", .rank_by = v1::RANK_BY_TTFT},
+      {.name = "price", .words = "by price", .rank_by = v1::RANK_BY_PRICE},
+      {.name = "value", .words = "by value", .rank_by = v1::RANK_BY_VALUE},
+      {.name = "best_per_hardware",
+       .words = "of the best per device",
+       .change =
+           [](auto& request) { request.add_best_per(v1::AXIS_HARDWARE); }},
+      {.name = "ladder",
+       .words = "of the price ladder",
+       .change = [](auto& request) { request.set_pareto_only(true); }}};
+  for (const Question& question : rankings)
+    AddRate(bench, question, kRankingMultiple);
+  AddRate(bench, EveryCell(), kEveryCellMultiple);
+  AddTime(bench, {.name = "top/best_per_model",
+                  .words = "Top 100, best per model",
+                  .change = [](auto& request) {
+                    request.add_best_per(v1::AXIS_MODEL);
+                  }});
+  AddTime(bench, {.name = "top/filter",
+                  .words = "Top 100, 30 tok/s for $2,000",
+                  .change = [](auto& request) {
                     v1::Filter& filter = *request.mutable_filter();
                     filter.set_min_decode_tokens_per_second(30);
                     filter.set_max_price_usd(2000);
-                  });
-  AddSweepVariant(
-      bench, "top/users", "Top 100, 8 users", kTopRows,
-      [](auto& request) { request.mutable_options()->set_concurrency(8); });
-  for (const Ranking& ranking : rankings) {
-    AddBenchmark("threads/" + ranking.name, kSweepIterations,
+                  }});
+  AddTime(bench, {.name = "top/users",
+                  .words = "Top 100, 8 users",
+                  .change = [](auto& request) {
+                    request.mutable_options()->set_concurrency(8);
+                  }});
+  for (const Question& question : {ByScore(), EveryCell()}) {
+    AddBenchmark("threads/" + question.name, kSweepIterations,
                  [=, &bench](benchmark::State& state) {
-                   CompareThreads(state, bench, ranking.rank_by,
-                                  "2 threads against 1, " + ranking.words);
+                   CompareThreads(state, bench, question);
                  });
   }
-  for (const Ranking& ranking : rankings) {
-    AddBenchmark("tenfold/" + ranking.name, 7,
+  for (const Question& question : {ByScore(), ByDecode()}) {
+    AddBenchmark("tenfold/" + question.name, kSweepIterations,
                  [=, &bench](benchmark::State& state) {
-                   CompareGridSizes(state, bench, ranking.rank_by,
-                                    "10× the grid " + ranking.words);
+                   CompareGridSizes(state, bench, question);
                  });
   }
   AddBenchmark("plan/found", 7, [&bench](benchmark::State& state) {
@@ -239,9 +267,12 @@ void AddSweepBenchmarks(Bench& bench) {
   AddBenchmark("machines", kSweepIterations, [&bench](benchmark::State& state) {
     CompareMachines(state, bench);
   });
-  AddSweepVariant(
-      bench, "recommendations", "1,000 rows with recommendations", 1000,
-      [](auto& request) { request.set_include_recommendations(true); });
+  AddTime(bench,
+          {.name = "recommendations",
+           .words = "1,000 rows with recommendations",
+           .change =
+               [](auto& request) { request.set_include_recommendations(true); },
+           .limit = 1000});
 }
 
 }  // namespace fitmatrix
