@@ -38,8 +38,9 @@ constexpr absl::string_view kTinyConfig = R"({
 
 TEST_F(CommandLineTest, TheManualsExamplesRun) {
   std::string pages;
-  for (const char* page : {"command-line.md", "machines.md", "prices.md",
-                           "serving.md", "speculation.md", "traffic.md"}) {
+  for (const char* page :
+       {"command-line.md", "machines.md", "prices.md", "ranking.md",
+        "serving.md", "speculation.md", "traffic.md"}) {
     pages += FileContents(absl::StrCat(FITMATRIX_MANUAL_DIR, page));
   }
   const std::vector<std::string> pieces = absl::StrSplit(pages, "```sh\n");
