@@ -26,6 +26,7 @@ std::string EvaluatedCell::DecodeText() const {
 }
 
 std::string EvaluatedCell::FirstTokenSentence() const {
+  if (evaluation.serving().saturated()) return "Its queue grows without end.";
   const bool at_once = options().concurrency() > 1 && !evaluation.has_serving();
   return absl::StrCat(
       "A prompt of ", PluralText(options().prompt_tokens(), "token"),
@@ -88,6 +89,11 @@ Figures FiguresOf(const v1::Evaluation& evaluation) {
           static_cast<float>(speed.decode_tokens_per_second()),
       .ttft_ms = static_cast<float>(speed.ttft_ms()),
       .host_gib = static_cast<float>(evaluation.memory().host_needed_gib())};
+}
+
+bool IsWorthPayingFor(const EvaluatedCell& current, const Figures& figures) {
+  return Runs(figures.fit) && !IsTooSlow(current.workload(), figures) &&
+         figures.ttft_ms <= current.workload().usable_ttft_ms();
 }
 
 double RequestMs(const EvaluatedCell& current, const Figures& figures) {

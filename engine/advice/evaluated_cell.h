@@ -100,6 +100,10 @@ bool HasCapability(const v1::Model& model, v1::Capability capability);
 // Returns the gist of `evaluation`.
 Figures FiguresOf(const v1::Evaluation& evaluation);
 
+// Whether a purchase may end at `figures`: both decode and the first token are
+// usable for the workload of `current`. A saturated server's is not.
+bool IsWorthPayingFor(const EvaluatedCell& current, const Figures& figures);
+
 // The time that the request of `current` takes at `figures`, from sending it to
 // the last token. It weighs prefill against decode as the workload does.
 //

@@ -149,7 +149,7 @@ bool ModelFinder::Refine(Cell& cell, Entry& entry) const {
       .quant = pick->quant,
       .offloaded_gib = figures.fit == v1::FIT_OFFLOAD ? figures.host_gib : 0};
   const v1::CatalogFile& catalog = estimator_->catalog().contents();
-  return !IsTooSlow(catalog.workloads(cell.workload), figures) &&
+  return IsUsable(VerdictOf(catalog, cell, figures)) &&
          !NeedsUnstatedHost(catalog, cell, figures);
 }
 

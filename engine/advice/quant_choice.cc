@@ -61,8 +61,7 @@ class QuantSearch {
            NeedsUnstatedHost(catalog, trial_, figures))) {
         continue;
       }
-      result.any_usable |=
-          !IsTooSlow(catalog.workloads(trial_.workload), figures);
+      result.any_usable |= IsUsable(VerdictOf(catalog, trial_, figures));
       if (!result.best || figures.score > result.best->figures.score)
         result.best = {quant, figures};
     }
@@ -74,12 +73,11 @@ class QuantSearch {
     const v1::CatalogFile& catalog = estimator_.catalog().contents();
     trial_.quant = best.quant;
     if (!HurtsQuality(catalog, trial_)) return best;
-    const std::optional<QuantPick> sound =
-        BestUnder(conditions, Quants::kSound).best;
-    return sound && sound->figures.decode_tokens_per_second >=
-                        catalog.workloads(trial_.workload)
-                            .target_tokens_per_second()
-               ? *sound
+    const Result sound = BestUnder(conditions, Quants::kSound);
+    return sound.any_usable && sound.best->figures.decode_tokens_per_second >=
+                                   catalog.workloads(trial_.workload)
+                                       .target_tokens_per_second()
+               ? *sound.best
                : best;
   }
 

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "catalog/base/format.h"
+#include "engine/serving/replica.h"
 
 namespace fitmatrix {
 
@@ -24,6 +25,13 @@ v1::Verdict VerdictOf(const v1::CatalogFile& catalog, const Cell& cell,
   if (figures.fit == v1::FIT_OFFLOAD) return v1::VERDICT_OFFLOAD;
   return figures.fit == v1::FIT_TIGHT ? v1::VERDICT_TIGHT
                                       : v1::VERDICT_RUNS_WELL;
+}
+
+v1::Verdict VerdictOf(const v1::CatalogFile& catalog, const Cell& cell,
+                      const Figures& figures) {
+  return VerdictOf(catalog, cell, figures,
+                   cell.options.has_traffic() &&
+                       figures.ttft_ms >= 1000 * kLongestWaitSeconds);
 }
 
 absl::string_view VerdictText(v1::Verdict verdict) {
@@ -64,7 +72,8 @@ std::string OutcomeText(const v1::Evaluation& evaluation) {
     case v1::VERDICT_OFFLOAD:
       return "runs at " + pace;
     case v1::VERDICT_LOW_QUALITY:
-      return absl::StrCat("runs at ", pace, ", but with plainly worse answers");
+      return absl::StrCat("runs at ", pace, ", but ", evaluation.quant(),
+                          " plainly hurts its answers");
     case v1::VERDICT_TOO_SLOW:
       return "is too slow, at " + pace;
     case v1::VERDICT_SATURATED:

@@ -25,7 +25,12 @@ bool HurtsQuality(const v1::CatalogFile& catalog, const Cell& cell);
 
 // `figures` are the cell's. `saturated` is as in v1::Serving.
 v1::Verdict VerdictOf(const v1::CatalogFile& catalog, const Cell& cell,
-                      const Figures& figures, bool saturated = false);
+                      const Figures& figures, bool saturated);
+
+// The same for a search, which has only figures: under traffic, a wait of an
+// hour or more counts as saturated.
+v1::Verdict VerdictOf(const v1::CatalogFile& catalog, const Cell& cell,
+                      const Figures& figures);
 
 // Whether it runs fast enough to use.
 constexpr bool IsUsable(v1::Verdict verdict) {

@@ -132,10 +132,18 @@ class DefaultReportTest : public ::testing::TestWithParam<const char*> {
       const v1::Evaluation& after = upgrade.evaluation();
       ExpectFollowingGives(after);
       EXPECT_TRUE(Usable(after) && Sound(after));
+      EXPECT_LE(after.speed().ttft_ms(), WorkloadOf(after).usable_ttft_ms());
       EXPECT_FALSE(Usable(own) && after.basis() == v1::BASIS_EXTRAPOLATED);
       EXPECT_FALSE(meets_targets && upgrade.memory_difference_gib() < 0);
       if (Usable(own) && Sound(own) && own.fit() != v1::FIT_TIGHT) {
         EXPECT_GE(DecodeOf(after), 1.2 * BestFreeDecode());
+      }
+      for (const v1::Improvement& step : report_.improvements()) {
+        EXPECT_FALSE(step.code() == "more_devices" && step.cost() > 0 &&
+                     step.cost() < upgrade.cost() &&
+                     step.evaluation().quant() == after.quant() &&
+                     DecodeOf(step.evaluation()) >= DecodeOf(after))
+            << step.message();
       }
       for (const v1::Upgrade& other : report_.upgrades()) {
         EXPECT_FALSE(&other != &upgrade && other.cost() <= upgrade.cost() &&

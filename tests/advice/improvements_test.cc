@@ -155,6 +155,47 @@ TEST(ImprovementsTest, FreeGainsAreFound) {
       "MLX-4bit");
 }
 
+TEST(ImprovementsTest, NothingThatStaysSaturatedIsAdvised) {
+  for (const char* request :
+       {"model: 'llama3.3:70b' hardware: 'h100-sxm-80gb' options { traffic { "
+        "requests_per_second: 0.3 } }",
+        "model: 'llama3.1:8b' hardware: '4090' options { traffic { "
+        "requests_per_second: 2 } }"}) {
+    const v1::EvaluateResponse report = ReportOn(request);
+    ASSERT_TRUE(report.evaluation().serving().saturated()) << request;
+    EXPECT_GT(report.upgrades_size() + report.improvements_size(), 0)
+        << request;
+    const auto expect_keep_up = [](const auto& steps) {
+      for (const auto& step : steps)
+        EXPECT_FALSE(step.evaluation().serving().saturated());
+    };
+    expect_keep_up(report.improvements());
+    expect_keep_up(report.upgrades());
+  }
+}
+
+TEST(ImprovementsTest, NothingIsBoughtNeedlesslyOrBlindly) {
+  for (const char* request :
+       {"model: 'llama3.1:8b' hardware: '4090' quant: 'Q3_K_M'",
+        "model: 'qwen3-32b' hardware: '4090' quant: 'Q4_K_M' options { "
+        "context_tokens: 40960 }",
+        "model: 'llama3.3:70b' hardware: '3090' buyer { currency: 'EUR' "
+        "max_cost: 100 }"}) {
+    const v1::EvaluateResponse report = ReportOn(request);
+    for (const v1::Improvement& step : report.improvements())
+      EXPECT_FALSE(step.purchase()) << request << ": " << step.message();
+  }
+}
+
+TEST(ImprovementsTest, AQuantAndACacheTogetherMakeItFit) {
+  // 16.4 GiB of weights and 10 of cache, which q8_0 brings to 5.3.
+  const v1::Improvement step = ImprovementFor(
+      "model: 'qwen3-32b' hardware: '4090' options { context_tokens: 40960 }",
+      "quant_and_cache");
+  EXPECT_EQ(step.evaluation().options().kv_cache_type(), "q8_0");
+  EXPECT_EQ(step.evaluation().verdict(), v1::VERDICT_RUNS_WELL);
+}
+
 TEST(NextStepTest, GoesFromWhatIsFreeToWhatIsBought) {
   const std::pair<const char*, const char*> cases[] = {
       {"model: 'llama3.1:8b' hardware: '4090'", "start"},

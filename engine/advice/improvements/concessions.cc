@@ -81,8 +81,11 @@ void TryLessContext(Proposer& proposer) {
   };
   if (current.evaluation.reason().code() == v1::REASON_CODE_CONTEXT_LIMIT) {
     const int32_t limit = current.model().max_context_tokens();
-    proposer.AddIfBetter("less_context", WithContext(proposer.placed, limit),
-                         action(limit));
+    Cell cell = WithContext(proposer.placed, limit);
+    if (!IsUsable(proposer.VerdictAt(cell, proposer.Estimate(cell))))
+      cell = WithQuant(cell, BestQuant(current.estimator, cell));
+    proposer.AddIfBetter("less_context", cell,
+                         action(limit) + proposer.AndUseText(cell));
     return;
   }
   if (current.options().context_tokens() <= kLeastUsefulContextTokens) return;

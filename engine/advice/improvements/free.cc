@@ -37,6 +37,34 @@ void TryBestQuant(Proposer& proposer, int best) {
           current.model().has_weights_file() ? "" : ", the recommended quant"));
 }
 
+// Either alone may leave the model short of memory, where both together do not.
+void TryQuantAndCache(Proposer& proposer) {
+  const EvaluatedCell& current = proposer.current;
+  const auto is_good = [](const v1::Improvement& listed) {
+    return IsGood(listed.evaluation().verdict()) &&
+           OnDevice(listed.evaluation().fit());
+  };
+  if (current.verdict() <= v1::VERDICT_TIGHT ||
+      std::ranges::any_of(proposer.listed(), is_good))
+    return;
+  for (const Cell& smaller : proposer.WithSmallerCaches(proposer.placed)) {
+    const std::optional<QuantPick> pick =
+        BestRunningQuant(current.estimator, smaller, Quants::kSound);
+    if (!pick) continue;
+    const Cell cell = WithQuant(smaller, pick->quant);
+    if (OnDevice(pick->figures.fit) &&
+        IsGood(proposer.VerdictAt(cell, pick->figures))) {
+      proposer.AddIfBetter(
+          "quant_and_cache", cell,
+          absl::StrCat("Use ", current.catalog().quants(cell.quant).id(),
+                       " with the KV cache type ",
+                       current.catalog().cache_types(cell.cache_type).id()));
+    }
+    // Only the mildest that works: a smaller one costs quality twice over.
+    return;
+  }
+}
+
 // Another engine often needs another quant. It is proposed only if it beats
 // `bar`, the smaller change: on score, or on speed by enough to pay for a
 // harder set-up, as serving engines do under load.
@@ -139,6 +167,7 @@ Improvements FindFreeImprovements(const EvaluatedCell& current) {
     TryBestQuant(proposer, best->quant);
     if (best->figures.score > bar.score) bar = best->figures;
   }
+  TryQuantAndCache(proposer);
   TryRuntimes(proposer, bar);
   TryFasterQuant(proposer, bar);
   TrySpeculation(proposer);

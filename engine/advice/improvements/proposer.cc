@@ -41,6 +41,20 @@ std::string ComparisonText(const EvaluatedCell& current,
       static_cast<int>(current.evaluation.score()), ").");
 }
 
+// Less context may not hold the workload's request.
+std::string ShrunkRequestText(const EvaluatedCell& current,
+                              const v1::Options& after) {
+  const v1::Options& before = current.options();
+  if (after.cached_tokens() >= before.cached_tokens() &&
+      after.prompt_tokens() >= before.prompt_tokens() &&
+      after.output_tokens() >= before.output_tokens())
+    return "";
+  return absl::StrCat(" A request then has room for ",
+                      CountText(after.cached_tokens()), " cached tokens, ",
+                      CountText(after.prompt_tokens()), " of prompt and ",
+                      CountText(after.output_tokens()), " of output.");
+}
+
 }  // namespace
 
 Proposer::Proposer(const EvaluatedCell& evaluated, Improvements* out)
@@ -63,13 +77,15 @@ v1::Verdict Proposer::VerdictAt(const Cell& cell,
 bool Proposer::Improves(const Cell& cell, const Figures& after) const {
   const v1::Verdict from = VerdictAt(current.cell, before);
   const v1::Verdict to = VerdictAt(cell, after);
-  if (!Runs(after.fit) || (IsUsable(from) && !IsUsable(to))) return false;
+  if (!Runs(after.fit) || to == v1::VERDICT_SATURATED ||
+      (IsUsable(from) && !IsUsable(to)))
+    return false;
   const float speed = after.decode_tokens_per_second;
   // A better fit is no comfort to what stays too slow.
   if (!IsUsable(to))
     return speed >=
            current.market().upgrade_gain() * before.decode_tokens_per_second;
-  return (IsGood(to) && !IsGood(from)) ||
+  return !IsUsable(from) || (IsGood(to) && !IsGood(from)) ||
          after.score >= before.score + kNoticeableScoreGain ||
          speed >= kNoticeableSpeedup * before.decode_tokens_per_second ||
          (FitsBetter(after.fit, before.fit) &&
@@ -102,7 +118,8 @@ v1::Improvement& Proposer::Add(const char* code, const Cell& cell,
   improvement.set_message(absl::StrCat(
       action, names_runtime ? absl::StrCat(", on ", after.RuntimeName()) : "",
       ": it ", OutcomeText(after.evaluation),
-      ComparisonText(current, after.evaluation)));
+      ComparisonText(current, after.evaluation),
+      ShrunkRequestText(current, after.options())));
   for (std::string& field : ChangedFields(catalog(), current.cell, cell))
     improvement.add_changed_fields(std::move(field));
   return improvement;

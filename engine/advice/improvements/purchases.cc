@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "catalog/base/format.h"
+#include "catalog/index_of_id.h"
 #include "engine/advice/cell_changes.h"
 #include "engine/advice/improvements/improvements.h"
 #include "engine/advice/improvements/proposer.h"
@@ -24,19 +25,23 @@ using Upgrades = google::protobuf::RepeatedPtrField<v1::Upgrade>;
 // as much.
 bool IsMatchedForFree(const Proposer& proposer, const v1::Evaluation& after) {
   const EvaluatedCell& current = proposer.current;
+  const auto bits_of = [&](const v1::Evaluation& cell) {
+    const auto& quants = current.catalog().quants();
+    return quants[IndexOfId(quants, cell.quant())].nominal_bits();
+  };
   return std::ranges::any_of(
       proposer.listed(), [&](const v1::Improvement& step) {
         const v1::Evaluation& free = step.evaluation();
         return !step.purchase() && !ServesLess(current, free) &&
                free.verdict() <= after.verdict() &&
-               (IsGood(current.verdict()) || free.quant() == after.quant()) &&
+               (IsGood(current.verdict()) || bits_of(free) >= bits_of(after)) &&
                current.market().upgrade_gain() *
                        free.speed().decode_tokens_per_second() >
                    after.speed().decode_tokens_per_second();
       });
 }
 
-// Lists a purchase, unless it is past the budget, cannot be used, or is
+// Lists a purchase, unless it may be past the budget, cannot be used, or is
 // outdone. A `cost` of 0 is not known. `terms` follow it.
 bool AddPurchase(Proposer& proposer, const Upgrades& upgrades, const char* code,
                  const Cell& cell, absl::string_view action, double cost,
@@ -52,8 +57,8 @@ bool AddPurchase(Proposer& proposer, const Upgrades& upgrades, const char* code,
       IsUsable(proposer.current.verdict()) &&
       after.basis() == v1::BASIS_EXTRAPOLATED &&
       cell.options.device_count() > proposer.placed.options.device_count();
-  if ((buyer.max_cost() > 0 && cost > buyer.max_cost()) ||
-      !IsUsable(after.verdict()) || unsure ||
+  if ((buyer.max_cost() > 0 && (cost == 0 || cost > buyer.max_cost())) ||
+      !IsWorthPayingFor(proposer.current, FiguresOf(after)) || unsure ||
       std::ranges::any_of(upgrades, beats_it) ||
       IsMatchedForFree(proposer, after))
     return false;
@@ -63,7 +68,7 @@ bool AddPurchase(Proposer& proposer, const Upgrades& upgrades, const char* code,
           action,
           cost > 0 ? absl::StrCat(" (about ", MoneyText(cost, buyer.currency()),
                                   terms, ")")
-                   : "",
+                   : " (its price is not known)",
           proposer.AndUseText(cell)));
   added.set_purchase(true);
   added.set_cost(cost);
@@ -167,8 +172,7 @@ class HostSearch {
       const bool needs_speed = new_class != nullptr &&
                                after.fit == v1::FIT_OFFLOAD &&
                                current_.verdict() == v1::VERDICT_TOO_SLOW;
-      if (!IsUsable(proposer_.VerdictAt(cell, after)) ||
-          !(needs_memory || needs_speed))
+      if (!IsWorthPayingFor(current_, after) || !(needs_memory || needs_speed))
         break;
       return Host{new_class, gib, PriceOf(new_class, gib), cell, needs_memory};
     }
@@ -216,13 +220,24 @@ void TryMoreDevices(Proposer& proposer, const Upgrades& upgrades) {
           ? WithQuant(proposer.placed,
                       UsualQuant(current.estimator, current.cell))
           : proposer.placed;
+  // More cards add memory or room for traffic, and little to one user's speed.
+  if (const Figures now = proposer.Estimate(sound);
+      now.fit == v1::FIT_RUNS_WELL &&
+      proposer.VerdictAt(sound, now) != v1::VERDICT_SATURATED)
+    return;
   const int32_t owned_count = sound.options.device_count();
   for (int32_t count = owned_count + 1;
        count <= current.cell.device().node_rule->devices_to_own(); ++count) {
-    const Cell cell =
+    Cell cell =
         WithDeviceCount(proposer.catalog(), sound, count, proposer.machines);
+    // No quant keeps up now, so the present one says little of what would.
+    if (current.verdict() == v1::VERDICT_SATURATED) {
+      if (const std::optional<QuantPick> pick =
+              BestRunningQuant(current.estimator, cell, Quants::kSound))
+        cell = WithQuant(cell, pick->quant);
+    }
     const Figures after = proposer.Estimate(cell);
-    if (!OnDevice(after.fit) || !IsUsable(proposer.VerdictAt(cell, after)) ||
+    if (!OnDevice(after.fit) || !IsWorthPayingFor(current, after) ||
         !proposer.Improves(cell, after))
       continue;
     const MachineCost cost = CostOfRun(proposer.catalog(), cell, after);
@@ -247,9 +262,7 @@ void AddPurchases(const EvaluatedCell& current, const Upgrades& upgrades,
   if (!IsGood(current.verdict()) &&
       current.verdict() != v1::VERDICT_UNSUPPORTED && CanAddHostMemory(current))
     HostSearch(proposer, upgrades).Run();
-  const bool lacks_memory = current.evaluation.fit() != v1::FIT_RUNS_WELL ||
-                            current.verdict() == v1::VERDICT_LOW_QUALITY;
-  if (lacks_memory && current.CanAddCards()) TryMoreDevices(proposer, upgrades);
+  if (current.CanAddCards()) TryMoreDevices(proposer, upgrades);
 }
 
 }  // namespace fitmatrix

@@ -85,7 +85,7 @@ bool HasPublishedDraft(const PreparedCatalog& catalog, const Cell& cell) {
 }  // namespace
 
 bool WantsFasterDecode(const EvaluatedCell& current) {
-  return current.runs() &&
+  return current.runs() && current.verdict() != v1::VERDICT_SATURATED &&
          current.speed().decode_tokens_per_second() <
              current.market().felt_speed_multiple() *
                  current.workload().target_tokens_per_second();

@@ -108,7 +108,12 @@ class LimitingFactorWriter {
     }
     if (decode < workload.target_tokens_per_second()) AddBottleneck();
     const double ttft_ms = current_.speed().ttft_ms();
-    if (ttft_ms > workload.target_ttft_ms()) {
+    if (const v1::Serving& serving = current_.evaluation.serving();
+        serving.saturated()) {
+      Add("saturated", "Requests arrive faster than the ",
+          FigureText(serving.max_requests_per_second()),
+          " a second that it completes.");
+    } else if (ttft_ms > workload.target_ttft_ms()) {
       Add("slow_prefill", "The first token takes ", DurationText(ttft_ms),
           ", where ", DurationText(workload.target_ttft_ms()),
           " feels good: prompts are read at ",

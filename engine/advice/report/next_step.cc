@@ -64,8 +64,9 @@ const v1::Improvement* BestFreeStep(const EvaluatedCell& current,
 // Returns the cheapest purchase that ends at a good verdict, or else at a
 // usable one. An extrapolated speed comes after any other, and an unknown price
 // last.
-std::optional<v1::Finding> CheapestPurchase(
-    const EvaluatedCell& current, const v1::EvaluateResponse& report) {
+std::optional<v1::Finding> CheapestPurchase(const EvaluatedCell& current,
+                                            const v1::EvaluateResponse& report,
+                                            v1::Verdict to_beat) {
   std::optional<v1::Finding> step;
   std::tuple<bool, bool, double> least;
   const auto offer = [&](const v1::Evaluation& after, double cost,
@@ -73,7 +74,7 @@ std::optional<v1::Finding> CheapestPurchase(
     const std::tuple rank(!IsGood(after.verdict()),
                           after.basis() == v1::BASIS_EXTRAPOLATED,
                           KnownOr(cost, std::numeric_limits<double>::max()));
-    if (after.verdict() >= current.verdict() || (step && rank >= least)) return;
+    if (after.verdict() >= to_beat || (step && rank >= least)) return;
     step = Step(code, std::move(message));
     least = rank;
   };
@@ -115,13 +116,26 @@ v1::Finding StartStep(const EvaluatedCell& current,
 
 v1::Finding NextStep(const EvaluatedCell& current,
                      const v1::EvaluateResponse& report) {
-  if (const v1::Improvement* free = BestFreeStep(current, report))
+  const v1::Improvement* free = BestFreeStep(current, report);
+  if (free != nullptr && IsGood(free->evaluation().verdict()))
     return Step(free->code(), free->message());
   if (IsGood(current.verdict())) return StartStep(current, report);
+  // What is left is a choice between worse answers, money and another model.
+  std::optional<v1::Finding> step = CheapestPurchase(
+      current, report,
+      free != nullptr ? free->evaluation().verdict() : current.verdict());
+  const bool costs_money = step.has_value();
+  if (free != nullptr) {
+    step = Step(
+        free->code(),
+        free->message() +
+            (step ? " A purchase would do better. " + step->message() : ""));
+  }
   const std::string other_model = OtherModelText(current, report);
-  if (std::optional<v1::Finding> step = CheapestPurchase(current, report)) {
+  if (step) {
     if (!other_model.empty()) {
-      absl::StrAppend(step->mutable_message(), " Or buy nothing, and use ",
+      absl::StrAppend(step->mutable_message(),
+                      costs_money ? " Or buy nothing, and use " : " Or use ",
                       other_model, ".");
     }
     return *step;

@@ -42,9 +42,7 @@ Baseline::Baseline(const EvaluatedCell& current, const Improvements& free,
                    CustomEntries& machines)
     : current_(current) {
   ChooseCell(machines);
-  best_quant = cell.quant;
-  best.fit = evaluation.fit();
-  Count(FiguresOf(evaluation), cell.quant);
+  Count(FiguresOf(evaluation));
 
   // A device that makes room for a sound quant need not outrun a worse one, but
   // it must leave the user better off.
@@ -52,7 +50,7 @@ Baseline::Baseline(const EvaluatedCell& current, const Improvements& free,
   if (HurtsQuality(current.catalog(), current.cell) &&
       !OnDevice(evaluation.fit())) {
     score_to_beat_ = present.score;
-  } else {
+  } else if (current.verdict() != v1::VERDICT_SATURATED) {
     rate_to_beat_ = std::max(rate_to_beat_, present.decode_tokens_per_second);
   }
   works = IsUsable(current.verdict()) || IsUsable(evaluation.verdict());
@@ -67,9 +65,10 @@ Baseline::Baseline(const EvaluatedCell& current, const Improvements& free,
     const int quant = IndexOfId(quants, after.quant());
     if (quants[quant].nominal_bits() >= least_bits &&
         !HurtsQuality(current.catalog(), WithQuant(cell, quant)))
-      Count(FiguresOf(after), quant);
+      Count(FiguresOf(after));
   }
-  free_fix = !OnDevice(present.fit) && evaluation.fit() == v1::FIT_RUNS_WELL;
+  free_fix = !OnDevice(present.fit) && evaluation.fit() == v1::FIT_RUNS_WELL &&
+             !evaluation.serving().saturated();
 
   owned_gib_ = cell.machine->Total(&v1::Hardware::memory_gib,
                                    cell.options.device_count());
@@ -106,8 +105,11 @@ void Baseline::ChooseCell(CustomEntries& machines) {
   }
 }
 
-void Baseline::Count(const Figures& figures, int quant) {
-  if (!Runs(figures.fit)) return;
+void Baseline::Count(const Figures& figures) {
+  // A server that cannot keep up sets no bar, however fast it decodes.
+  if (!Runs(figures.fit) ||
+      VerdictOf(current_.catalog(), cell, figures) == v1::VERDICT_SATURATED)
+    return;
   const v1::Workload& workload = current_.workload();
   const float rate = figures.decode_tokens_per_second;
   rate_to_beat_ = std::max(rate_to_beat_, rate);
@@ -122,7 +124,6 @@ void Baseline::Count(const Figures& figures, int quant) {
   if (best.decode_tokens_per_second == 0 ||
       RequestMs(current_, figures) < RequestMs(current_, best)) {
     best = figures;
-    best_quant = quant;
   }
   best.fit = fit;
 }
@@ -130,7 +131,7 @@ void Baseline::Count(const Figures& figures, int quant) {
 bool Baseline::IsBeatenBy(const Offer& offer, double speed_share) const {
   const Figures& after = offer.figures;
   if (!OnDevice(after.fit) || after.score <= score_to_beat_ ||
-      IsTooSlow(current_.workload(), after))
+      !IsWorthPayingFor(current_, after))
     return false;
   if (!Runs(best.fit)) return true;
   // Faster decode is no gain if slower prefill takes it all back.

@@ -35,7 +35,6 @@ class Baseline {
   // The quickest of that and the free improvements that count, with the best
   // fit of any.
   Figures best;
-  int best_quant = 0;
 
   bool works = false;  // Whether the present setup, or `cell`, is usable.
   bool meets_targets = false;  // Whether something that counts meets them,
@@ -46,7 +45,7 @@ class Baseline {
 
  private:
   void ChooseCell(CustomEntries& machines);
-  void Count(const Figures& figures, int quant);
+  void Count(const Figures& figures);
 
   const EvaluatedCell& current_;
   double owned_gib_ = 0;

@@ -68,6 +68,10 @@ class UpgradeFinder::Search {
         offers = Collect(/*any_market=*/true);
         plan_.other_market = !offers.empty();
       }
+      if (!added.second_card) {
+        if (const std::optional<Offer> offer = MoreOwnCards())
+          offers.push_back(*offer);
+      }
       plan_.picks = PickUpgrades(current_, best, offers, added);
       if (!plan_.picks.empty()) break;
     }
@@ -174,6 +178,19 @@ class UpgradeFinder::Search {
     }
     return OfferOwnCards(WithDeviceCount(catalog_, baseline_.cell,
                                          owned_count + 1, plan_.machines));
+  }
+
+  // The fewest that help, where one more does not.
+  std::optional<Offer> MoreOwnCards() {
+    if (!current_.CanAddCards() || OnDevice(baseline_.best.fit))
+      return std::nullopt;
+    for (int32_t count = current_.cell.options.device_count() + 2;
+         count <= current_.cell.device().node_rule->devices_to_own(); ++count) {
+      if (std::optional<Offer> offer = OfferOwnCards(
+              WithDeviceCount(catalog_, baseline_.cell, count, plan_.machines)))
+        return offer;
+    }
+    return std::nullopt;
   }
 
   // The cheapest other card that holds the model together with the present one.

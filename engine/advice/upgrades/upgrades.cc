@@ -89,8 +89,11 @@ void ExplainNoUpgrade(const EvaluatedCell& current, const UpgradePlan& plan,
     AddFinding(
         "good_enough",
         absl::StrCat(
-            "Nothing is worth buying for this model. At ",
-            current.catalog().quants(plan.baseline.best_quant).id(),
+            "Nothing is worth buying for this model. ",
+            plan.baseline.best.decode_tokens_per_second ==
+                    FiguresOf(plan.baseline.evaluation).decode_tokens_per_second
+                ? "At " + plan.baseline.evaluation.quant()
+                : "With one of the free improvements",
             " this hardware can decode at ",
             RateText(plan.baseline.best.decode_tokens_per_second), ", and the ",
             current.workload().name(), " workload feels good from ",
@@ -119,6 +122,12 @@ void ExplainNoUpgrade(const EvaluatedCell& current, const UpgradePlan& plan,
         absl::StrCat("The catalog's prices are in USD, and nothing is "
                      "converted. For upgrades in ",
                      buyer.currency(), ", give candidates with their prices."),
+        notes);
+  } else if (current.verdict() == v1::VERDICT_SATURATED) {
+    AddFinding(
+        "ask_for_plan",
+        "No one machine keeps up at this quant. A serving plan searches other "
+        "quants, and several replicas.",
         notes);
   } else if (Runs(plan.baseline.best.fit)) {
     AddFinding("nothing_better",
@@ -153,7 +162,7 @@ void NoteImprovements(const EvaluatedCell& current,
   }
   if (more_memory != nullptr) {
     AddFinding("more_host_memory",
-               "More host memory would do too: see the improvements.",
+               "A host with more memory would do too: see the improvements.",
                report->mutable_upgrade_notes());
   }
 }
@@ -271,6 +280,8 @@ std::string PurchaseText(const EvaluatedCell& current,
   } else {
     action = "Move to " + DevicesText(upgrade.hardware_name(),
                                       there.machine_id().empty() ? count : 1);
+    if (!buyer.hourly() && upgrade.cost() < there.cost().devices())
+      action += ", counting those that you have";
   }
   return absl::StrCat(
       action, upgrade.total_cost() > upgrade.cost() ? " in a new computer" : "",
