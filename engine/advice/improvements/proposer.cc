@@ -24,7 +24,8 @@ constexpr float kNoticeableSpeedup = 1.1F;
 std::string ComparisonText(const EvaluatedCell& current,
                            const v1::Evaluation& after) {
   const int score = static_cast<int>(after.score());
-  if (!current.runs()) return absl::StrCat(". It scores ", score, ".");
+  if (!current.runs() || current.verdict() == v1::VERDICT_SATURATED)
+    return absl::StrCat(". It scores ", score, ".");
   const double ttft_ms = current.speed().ttft_ms();
   const double ratio = ttft_ms / after.speed().ttft_ms();
   const bool ttft_changes =
