@@ -24,8 +24,8 @@ class CustomEntries {
  public:
   // A copy would point into the original.
   CustomEntries() = default;
-  CustomEntries(CustomEntries&&) = default;
-  CustomEntries& operator=(CustomEntries&&) = default;
+  CustomEntries(CustomEntries&&) noexcept = default;
+  CustomEntries& operator=(CustomEntries&&) noexcept = default;
 
   absl::StatusOr<const PreparedModel*> Add(const PreparedCatalog& catalog,
                                            absl::string_view field,
