@@ -43,7 +43,6 @@ void BatchCall::Close(LogLine& line) {
       .Add("requests", stream_->request_count())
       .Add("results", result_count_)
       .Add("failed", failure_count_);
-  stream_.reset();
 }
 
 }  // namespace fitmatrix

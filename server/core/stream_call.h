@@ -60,7 +60,7 @@ class StreamCall : public LongCall {
   virtual absl::Status BuildNext(absl::FunctionRef<bool()> cancelled) = 0;
   // Returns the message that was built, counting it as sent.
   virtual const google::protobuf::Message& TakeBuilt() = 0;
-  // Frees what the call holds, and describes it in `line`.
+  // Describes the call in `line`, and may free what it holds.
   virtual void Close(LogLine& line) = 0;
 
   void Advance();

@@ -1,7 +1,9 @@
 #include "server/grpc/grpc_client.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
+#include <vector>
 
 #include "absl/random/random.h"
 #include "absl/strings/match.h"
@@ -11,6 +13,7 @@
 #include "engine/sweep/columns/column_joiner.h"
 #include "fitmatrix/v1/catalog_service.grpc.pb.h"
 #include "fitmatrix/v1/fit_service.grpc.pb.h"
+#include "google/protobuf/arena.h"
 #include "grpcpp/grpcpp.h"
 #include "server/core/address.h"
 #include "server/grpc/tls.h"
@@ -51,6 +54,25 @@ absl::Duration PauseBeforeRetry(int retry_count) {
          absl::Uniform(random, 0.8, 1.2);
 }
 
+// Holds one message at a time. On the heap, parsing spends as long allocating
+// and freeing a message's parts as reading them.
+class MessageArena {
+ public:
+  // Returns an empty message, in place of the last.
+  template <typename Message>
+  Message* Next() {
+    arena_.Reset();
+    return google::protobuf::Arena::CreateMessage<Message>(&arena_);
+  }
+
+ private:
+  static constexpr size_t kBlockBytes = 1 << 20;  // About 500 rows.
+
+  // Unlike its further blocks, the arena keeps this one when it is reset.
+  std::vector<char> first_block_ = std::vector<char>(kBlockBytes);
+  google::protobuf::Arena arena_{first_block_.data(), first_block_.size()};
+};
+
 }  // namespace
 
 struct GrpcClient::Connection {
@@ -86,13 +108,14 @@ struct GrpcClient::Connection {
   template <typename Response, typename Open, typename Take>
   absl::Status ReadStream(const Open& open, const Take& take,
                           const bool& is_whole) const {
-    Response message;
+    MessageArena arena;
     bool has_begun = false;
     for (int retry_count = 0;; ++retry_count) {
       grpc::ClientContext context;
       const auto reader = open(&context);
-      while (reader->Read(&message)) {
-        if (absl::Status stop = take(message); !stop.ok()) {
+      for (auto* message = arena.Next<Response>(); reader->Read(message);
+           message = arena.Next<Response>()) {
+        if (absl::Status stop = take(*message); !stop.ok()) {
           context.TryCancel();
           reader->Finish();
           return stop;
