@@ -15,9 +15,9 @@ BatchStream::BatchStream(std::shared_ptr<const Engine> engine,
     : engine_(std::move(engine)), batch_(std::move(batch)) {}
 
 int BatchStream::NextCount() const {
-  // A few milliseconds: other calls soon get their turn, and the client reads
-  // one message while the next is worked out.
-  constexpr int kWeightPerThread = 256;
+  // A millisecond or two: other calls soon get their turn, and the results stay
+  // in the processor's cache until they are written.
+  constexpr int kWeightPerThread = 96;
   int end = answered_count_;
   for (int left = kWeightPerThread * ParallelThreadCount();
        left > 0 && end < request_count(); ++end) {

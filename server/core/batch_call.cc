@@ -35,7 +35,8 @@ const BatchCall::Response& BatchCall::TakeBuilt() {
   result_count_ += message_.results_size();
   failure_count_ += failed;
   metrics().CountBatchResults(message_.results_size() - failed, failed);
-  return message_;
+  taken_.Swap(&message_);
+  return taken_;
 }
 
 void BatchCall::Close(LogLine& line) {

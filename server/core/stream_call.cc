@@ -50,10 +50,8 @@ void StreamCall::Advance() {
 
 void StreamCall::Step(bool may_sweep) {
   unjoined_count_ = has_unsent_message_ ? 2 : 1;
-  if (has_unsent_message_) {
-    has_unsent_message_ = false;
-    sink_.Write(TakeBuilt());
-  }
+  if (std::exchange(has_unsent_message_, false))
+    Write(/*on_another_thread=*/may_sweep);
   if (!done() && (may_sweep || !needs_sweep())) {
     status_ = ShouldStop() ? absl::CancelledError()
                            : BuildNext([this] { return ShouldStop(); });
@@ -61,6 +59,18 @@ void StreamCall::Step(bool may_sweep) {
     has_swept_ = true;
   }
   Join();
+}
+
+void StreamCall::Write(bool on_another_thread) {
+  const google::protobuf::Message& message = TakeBuilt();
+  if (!on_another_thread) return sink_.Write(message);
+  // Serializing is a sixth of a batch's work, and would leave the sweep's other
+  // threads idle.
+  ++unjoined_count_;
+  service().scheduler().Run([this, &message] {
+    sink_.Write(message);
+    Join();
+  });
 }
 
 void StreamCall::OnWritten(absl::Status status) {

@@ -56,6 +56,8 @@ class StreamCall : public LongCall {
   virtual bool needs_sweep() const = 0;
   virtual int64_t weighted_cell_count() const = 0;
   // Whether sweeps are so short that a message may wait for the next to begin.
+  // If so BuildNext() must leave the message of TakeBuilt() alone: it is being
+  // written.
   virtual bool has_short_sweeps() const { return false; }
   virtual absl::Status BuildNext(absl::FunctionRef<bool()> cancelled) = 0;
   // Returns the message that was built, counting it as sent.
@@ -65,6 +67,7 @@ class StreamCall : public LongCall {
 
   void Advance();
   void Step(bool may_sweep);
+  void Write(bool on_another_thread);
   void Join();
   void Finish();
 
