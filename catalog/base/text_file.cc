@@ -89,6 +89,10 @@ absl::StatusOr<std::string> DecodeText(absl::string_view bytes) {
     return absl::InvalidArgumentError(
         "this is a workbook or an archive, not text; save it as CSV");
   }
+  if (absl::StartsWith(bytes, "\x1F\x8B")) {
+    return absl::InvalidArgumentError(
+        "this is compressed with gzip; unpack it first, as with gzip -dc");
+  }
   std::optional<std::string> converted;
   const char* encoding = SniffEncoding(bytes);
   if (encoding != nullptr) {

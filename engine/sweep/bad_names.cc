@@ -27,8 +27,8 @@ void BadNames::Add(absl::string_view field, absl::string_view name,
     absl::StrAppend(&explained_, ". ", error.message());
     return;
   }
-  const std::string item =
-      absl::StrCat(listed_.empty() ? "" : ", ", field, " ", Quoted(name));
+  const std::string item = absl::StrCat(listed_.empty() ? "" : ", ", field,
+                                        name.empty() ? "" : " " + Quoted(name));
   full_ = full_ || listed_.size() + item.size() > kMostListedBytes;
   if (!full_) listed_ += item;
 }

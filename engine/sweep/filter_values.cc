@@ -13,6 +13,7 @@
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
 #include "catalog/machine_names.h"
+#include "catalog/named_quant.h"
 
 namespace fitmatrix {
 namespace {
@@ -95,6 +96,8 @@ class ValueReader {
       }
       const absl::Span<const int> meant = catalog_.Candidates(kind, name);
       for (const int index : meant) ids.Add(entries[index].id());
+      if (kind == EntryKind::kModel && meant.size() == 1)
+        NoteQuantInName(name, meant[0]);
       if (!meant.empty()) continue;
       if (kind == EntryKind::kHardware && AddMachineNamed(name, ids)) continue;
       if (++unknown_count > FilterValues::kMaxUnknownNames) {
@@ -154,6 +157,16 @@ class ValueReader {
   }
 
   bool has_room() const { return std::ssize(notes_) < FilterValues::kMaxNotes; }
+
+  void NoteQuantInName(absl::string_view name, int model) {
+    const v1::Model& entry = catalog_.contents().models(model);
+    if (!has_room() || !QuantInName(catalog_, entry, name)) return;
+    v1::Finding& note = notes_.emplace_back();
+    note.set_code("excludes_every_quant");
+    note.set_message(absl::StrCat("filter.exclude_models: ", Quoted(name),
+                                  " excludes ", entry.id(),
+                                  " at every quant; see exclude_quants."));
+  }
 
   void NoteUnmatched(absl::string_view field, absl::string_view value,
                      absl::string_view nearest) {

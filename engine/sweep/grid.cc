@@ -215,11 +215,11 @@ void KeepImpliedQuants(const AxisNames& names, Grid* grid) {
   }
 }
 
+// `bad` may have faults already, which are reported with those of the names.
 absl::Status ResolveEntries(const v1::EvaluateMatrixRequest& request,
-                            Grid* grid) {
+                            BadNames bad, Grid* grid) {
   const Catalog& catalog = grid->estimator->catalog().source();
   const v1::CatalogFile& all = catalog.contents();
-  BadNames bad;
   for (const int index : ResolveNames(
            catalog, EntryKind::kModel, "models", request.models(),
            request.custom_models().empty() ? all.models_size() : 0, bad)) {
@@ -286,8 +286,14 @@ absl::StatusOr<Grid> Grid::Create(std::shared_ptr<const Estimator> estimator,
   RETURN_IF_ERROR(CheckAxisLengths(request, max_axis_names));
   RETURN_IF_ERROR(CheckFields(request));
   Grid grid = {.estimator = std::move(estimator)};
-  ASSIGN_OR_RETURN(grid.prototype, CellWithOptions(grid.estimator->catalog(),
-                                                   request.options()));
+  BadNames bad;
+  if (absl::StatusOr<Cell> cell =
+          CellWithOptions(grid.estimator->catalog(), request.options());
+      cell.ok()) {
+    grid.prototype = *std::move(cell);
+  } else {
+    bad.Add("options", "", cell.status());
+  }
   if (request.has_buyer()) {
     ASSIGN_OR_RETURN(
         grid.prototype.buyer,
@@ -295,7 +301,7 @@ absl::StatusOr<Grid> Grid::Create(std::shared_ptr<const Estimator> estimator,
                                        request.buyer(), grid.prototype));
   }
   RETURN_IF_ERROR(ResolveCounts(request, &grid));
-  RETURN_IF_ERROR(ResolveEntries(request, &grid));
+  RETURN_IF_ERROR(ResolveEntries(request, std::move(bad), &grid));
   RETURN_IF_ERROR(CheckMachineCounts(request, grid, max_axis_names));
   return grid;
 }

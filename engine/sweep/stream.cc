@@ -14,6 +14,7 @@
 #include "absl/types/span.h"
 #include "catalog/base/status.h"
 #include "engine/answer/runtime_choice.h"
+#include "engine/sweep/bad_names.h"
 #include "engine/sweep/columns/column_packer.h"
 #include "engine/sweep/columns/column_path.h"
 #include "engine/sweep/columns/column_values.h"
@@ -225,9 +226,14 @@ absl::StatusOr<std::unique_ptr<MatrixStream>> MatrixStream::Open(
     std::shared_ptr<const Estimator> estimator,
     const v1::EvaluateMatrixRequest& request, const MatrixLimits& limits) {
   if (request.offset() < 0) return BadField("offset", "must be 0 or more");
-  ASSIGN_OR_RETURN(const ColumnPaths columns, ColumnsOf(request));
-  ASSIGN_OR_RETURN(Grid grid, Grid::Create(std::move(estimator), request,
-                                           limits.max_axis_names));
+  const absl::StatusOr<ColumnPaths> columns = ColumnsOf(request);
+  absl::StatusOr<Grid> created =
+      Grid::Create(std::move(estimator), request, limits.max_axis_names);
+  BadNames bad;
+  if (!created.ok()) bad.Add("models", "", created.status());
+  if (!columns.ok()) bad.Add("columns", "", columns.status());
+  RETURN_IF_ERROR(bad.status());
+  Grid grid = *std::move(created);
   ASSIGN_OR_RETURN(Query query, Query::Create(grid, request));
   RETURN_IF_ERROR(CheckMatrixLimits(grid, query, request, limits));
   const ResumeTokens tokens(request,
@@ -237,7 +243,7 @@ absl::StatusOr<std::unique_ptr<MatrixStream>> MatrixStream::Open(
     ASSIGN_OR_RETURN(start, tokens.Read(request.resume_token()));
   }
   return std::make_unique<PagedStream>(std::move(grid), std::move(query),
-                                       request, columns, tokens, start);
+                                       request, *columns, tokens, start);
 }
 
 }  // namespace fitmatrix

@@ -102,6 +102,45 @@ TEST_F(CommandLineTest, EveryExportNamesItsVersions) {
                     HasSubstr(summary.engine_version())));
 }
 
+TEST_F(CommandLineTest, ARotatedNameOrADashKeepsItsMeaning) {
+  const std::string matrix = kSmallMatrix;
+  const std::string csv = OutputOf(matrix + "--format=csv");
+  EXPECT_EQ(
+      OutputOf(matrix + "--output=a.csv.2026-12-31; cat a.csv.2026-12-31"),
+      csv);
+  EXPECT_EQ(OutputOf(matrix + "--output=a.csv.gz.1; gzip -dc <a.csv.gz.1"),
+            csv);
+  EXPECT_EQ(OutputOf(matrix + "--format=csv --output=-"), csv);
+  EXPECT_THAT(Shell("fitmatrix batch a.csv.gz.1").err, HasSubstr("gzip -dc"));
+}
+
+TEST_F(CommandLineTest, ABadSummaryPathIsRefusedBeforeAnythingIsWritten) {
+  for (const char* path :
+       {"./a.json", "absent/s.json", "s.json.gz", "s.parquet", "-"}) {
+    EXPECT_THAT(
+        Shell(absl::StrCat(kSmallMatrix, "--output=a.json --summary=", path))
+            .err,
+        HasSubstr("--summary: "));
+    EXPECT_EQ(OutputOf("test -e a.json || echo absent"), "absent\n") << path;
+  }
+}
+
+TEST_F(CommandLineTest, OneErrorHasEveryBadName) {
+  EXPECT_THAT(
+      Shell(
+          "fitmatrix matrix --models=qwen3-8x --hardware=4091 --runtime=olama "
+          "--columns=scor,modl_id")
+          .err,
+      AllOf(HasSubstr("qwen3-8x"), HasSubstr("4091"), HasSubstr("olama"),
+            HasSubstr("\"scor\""), HasSubstr("modl_id")));
+}
+
+TEST_F(CommandLineTest, AnExclusionWithAQuantSaysThatItTakesThemAll) {
+  EXPECT_THAT(
+      OutputOf(absl::StrCat(kSmallMatrix, "--exclude_models=qwen3:8b-q8_0")),
+      HasSubstr("at every quant"));
+}
+
 TEST_F(CommandLineTest, ATableSaysWhichPageItIs) {
   const std::string matrix = kSmallMatrix;
   EXPECT_THAT(OutputOf(matrix + "--offset=1 --limit=2"),
@@ -116,6 +155,13 @@ TEST_F(CommandLineTest, ABasketShowsEachModel) {
   EXPECT_THAT(
       CellsOf(OutputOf(matrix + "--format=csv"), {"members"}),
       ElementsAre(ElementsAre(ContainsRegex("^qwen3-8b .*; qwen3-32b "))));
+  const auto scores =
+      CellsOf(OutputOf(absl::StrCat(kSmallMatrix,
+                                    "--exclude_hardware=T4 --format=csv")),
+              {"score"});
+  EXPECT_NEAR(std::stod(CellsOf(OutputOf(matrix + "--format=csv"),
+                                {"mean_score"})[0][0]),
+              (std::stod(scores[0][0]) + std::stod(scores[1][0])) / 2, 1e-3);
 }
 
 TEST_F(CommandLineTest, CountsAndNotesGoUnderATableOrBesideAnExport) {

@@ -15,6 +15,7 @@
 #include "catalog/base/near_match.h"
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
+#include "engine/sweep/bad_names.h"
 
 namespace fitmatrix {
 namespace {
@@ -57,6 +58,12 @@ std::string NearestColumns(absl::string_view name) {
 }
 
 absl::Status UnknownColumn(absl::string_view name) {
+  if (absl::EndsWith(name, "_version")) {
+    return BadField("columns",
+                    absl::StrCat(Quoted(name),
+                                 " is no column; every response has the "
+                                 "versions as fields of its own"));
+  }
   const FieldDescriptor* first = v1::Evaluation::descriptor()->FindFieldByName(
       std::string(name.substr(0, name.find('.'))));
   if (first != nullptr && first->is_repeated()) {
@@ -112,16 +119,22 @@ const std::vector<ColumnPath>& AllColumnPaths() {
 absl::StatusOr<std::vector<const ColumnPath*>> FindColumnPaths(
     const google::protobuf::RepeatedPtrField<std::string>& names) {
   std::vector<const ColumnPath*> paths;
+  BadNames bad;
   for (const std::string& name : names) {
     const auto found =
         std::ranges::find(AllColumnPaths(), name, &ColumnPath::name);
-    if (found == AllColumnPaths().end()) return UnknownColumn(name);
+    if (found == AllColumnPaths().end()) {
+      bad.Add("columns", name, UnknownColumn(name));
+      if (bad.full()) break;
+      continue;
+    }
     if (absl::c_linear_search(paths, &*found)) {
       return BadField("columns",
                       absl::StrCat(name, " is given twice; leave one out"));
     }
     paths.push_back(&*found);
   }
+  RETURN_IF_ERROR(bad.status());
   return paths;
 }
 

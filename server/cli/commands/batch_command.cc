@@ -66,7 +66,9 @@ class BatchCommand : public Command {
     AddFieldFlags(
         flags, &defaults_,
         {
-            {"quant", "NAME", "Default: as for `fitmatrix evaluate`."},
+            {"quant", "NAME",
+             "As for `fitmatrix evaluate`, where it overrides one in the "
+             "model's name."},
             {"workload", "NAME", "Default: coding."},
             {"view", "VIEW", "How much JSON Lines holds. Default: basic."},
         });

@@ -42,7 +42,8 @@ TableRow ListRow(const v1::Model& model) {
           absl::StrCat(model.quality().estimated() ? "~" : "",
                        FigureText(model.quality().index())),
           model.release_date(),
-          CapabilitiesInWords(model)};
+          CapabilitiesInWords(model),
+          model.family()};
 }
 
 TableRow ListRow(const v1::Hardware& device) {
@@ -109,7 +110,8 @@ std::string ListPage(const v1::CatalogFile& found, Look look) {
               {"Context", true},
               {"Quality", true, 1},
               {"Released", false, 2},
-              {"Capabilities", false, 3}},
+              {"Capabilities", false, 3},
+              {"Family", false, 5}},
              page);
   if (std::any_of(
           found.models().begin(), found.models().end(),

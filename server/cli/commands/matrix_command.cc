@@ -90,6 +90,8 @@ class MatrixCommand : public Command {
     ASSIGN_OR_RETURN(const std::string format,
                      file_.ChooseFormat(columns_.empty() ? "table" : "csv"));
     RETURN_IF_ERROR(AskForColumns(format));
+    if (!summary_path_.empty())
+      RETURN_IF_ERROR(file_.CheckBeside("--summary", summary_path_));
     // A frontier is short, and its cheapest rows come last.
     const bool cut_short = format == "table" && !request_.pareto_only();
     request_.set_limit(limit_.value_or(cut_short ? kDefaultTableRows : 0));

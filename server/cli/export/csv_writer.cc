@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -22,6 +23,20 @@ std::string MembersInWords(const v1::Row& row) {
                         member.workload(), " (", EnumWord(member.verdict()),
                         ", ", DecodeInWords(member.speed()), " tok/s)");
       });
+}
+
+void AddBasketCells(const v1::Row& row, CsvLine& line) {
+  const auto add_mean = [&](absl::string_view name, auto figure_of) {
+    double sum = 0;
+    for (const v1::Evaluation& member : row.members()) sum += figure_of(member);
+    line.Figure(name, sum / std::max(1, row.members_size()));
+  };
+  using Member = const v1::Evaluation&;
+  line.Text("members", MembersInWords(row));
+  add_mean("mean_score", [](Member each) { return each.score(); });
+  add_mean("mean_decode_tokens_per_second",
+           [](Member each) { return each.speed().decode_tokens_per_second(); });
+  add_mean("mean_ttft_ms", [](Member each) { return each.speed().ttft_ms(); });
 }
 
 class CsvWriter : public RowWriter {
@@ -61,7 +76,7 @@ class CsvWriter : public RowWriter {
     }
     // Later columns go last, so that every earlier one keeps its position.
     AddLaterCells(cell, facts, line);
-    if (shape_.request.has_basket()) line.Text("members", MembersInWords(row));
+    if (shape_.request.has_basket()) AddBasketCells(row, line);
     if (shape_.request.include_display()) {
       line.Text("model_name", row.model_name());
       line.Text("hardware_name", row.hardware_name());

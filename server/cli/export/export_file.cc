@@ -1,8 +1,10 @@
 #include "server/cli/export/export_file.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <initializer_list>
 #include <string>
+#include <system_error>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
@@ -11,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "catalog/base/status.h"
+#include "catalog/base/text_file.h"
 #include "server/cli/export/gzip_writer.h"
 #include "server/cli/terminal/whole_file.h"
 
@@ -19,10 +22,25 @@ namespace {
 
 constexpr absl::string_view kGzipEnding = ".gz";
 
-// In lower case, with its dot, and from before any .gz. The ".1-8b" of a
-// model's name is none.
+// In lower case, without the date or number of a rotated file, as in x.csv.1.
+std::string WithoutRotation(const std::string& path) {
+  std::string lower = absl::AsciiStrToLower(path);
+  for (size_t dot = lower.rfind('.');
+       dot != std::string::npos && dot + 1 < lower.size() &&
+       absl::ascii_isdigit(lower[dot + 1]) && lower.substr(dot) != ".7z" &&
+       lower.find_first_not_of("0123456789-_:tz", dot + 1) == std::string::npos;
+       dot = lower.rfind('.'))
+    lower.resize(dot);
+  return lower;
+}
+
+bool IsGzipName(const std::string& path) {
+  return absl::EndsWith(WithoutRotation(path), kGzipEnding);
+}
+
+// With its dot, and from before any .gz. The ".1-8b" of a model's name is none.
 std::string EndingOf(const std::string& path) {
-  const std::string lower = absl::AsciiStrToLower(path);
+  const std::string lower = WithoutRotation(path);
   const absl::string_view name = absl::StripSuffix(lower, kGzipEnding);
   std::string ending(name.substr(std::min(name.rfind('.'), name.size())));
   const bool is_word =
@@ -71,7 +89,7 @@ void ExportFile::Declare(Flags& flags, absl::string_view usual) {
       &format_);
   flags.Add("--output", "FILE",
             "Write them here, whole or not at all. A name that ends in .gz is "
-            "compressed.",
+            "compressed, and - is standard output.",
             &path_);
 }
 
@@ -86,8 +104,7 @@ absl::StatusOr<std::string> ExportFile::ChooseFormat(
   if (!format_.empty()) return format_;
   const absl::string_view named = FormatOfEnding(ending);
   if (absl::c_linear_search(formats_, named)) return std::string(named);
-  if (ending.empty() && !absl::EndsWithIgnoreCase(path_, kGzipEnding))
-    return std::string(usual);
+  if (ending.empty() && !IsGzipName(path_)) return std::string(usual);
   return BadField(
       "--output",
       absl::StrCat(ending.empty() ? kGzipEnding : ending,
@@ -96,18 +113,39 @@ absl::StatusOr<std::string> ExportFile::ChooseFormat(
                    absl::StrJoin(formats_, "|")));
 }
 
+absl::Status ExportFile::CheckBeside(absl::string_view flag,
+                                     const std::string& path) const {
+  const std::string ending = EndingOf(path);
+  if (path == "-" || IsGzipName(path) || !RemedyForEnding(ending).empty() ||
+      ending == ".csv")
+    return BadField(flag, "it is plain JSON; give a file that ends in .json");
+  std::error_code ignored;
+  const auto place_of = [&](const std::string& name) {
+    return std::filesystem::weakly_canonical(
+        std::filesystem::absolute(name, ignored), ignored);
+  };
+  if (!is_standard_output() && place_of(path) == place_of(path_))
+    return BadField(flag, "it would replace --output; give another file");
+  if (!std::filesystem::is_directory(place_of(path).parent_path(), ignored) &&
+      !std::filesystem::exists(path, ignored))
+    return BadField(
+        flag, absl::StrCat("the folder of ", Quoted(path), " does not exist"));
+  return absl::OkStatus();
+}
+
 absl::Status ExportFile::Write(
     const Console& console,
     absl::FunctionRef<absl::Status(const Output&, TextSink)> fill) const {
   const auto write = [&](const Output& out) {
-    if (!absl::EndsWithIgnoreCase(path_, kGzipEnding))
+    if (!IsGzipName(path_))
       return fill(out, [&](absl::string_view text) { return out.Write(text); });
     GzipWriter gzip(out);
     RETURN_IF_ERROR(
         fill(out, [&](absl::string_view text) { return gzip.Write(text); }));
     return gzip.Finish();
   };
-  return path_.empty() ? write(console.out) : WriteWholeFile(path_, write);
+  return is_standard_output() ? write(console.out)
+                              : WriteWholeFile(path_, write);
 }
 
 }  // namespace fitmatrix

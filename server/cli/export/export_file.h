@@ -28,12 +28,17 @@ class ExportFile {
   // Adds --format and --output. `usual` says what the format is by default.
   void Declare(Flags& flags, absl::string_view usual);
 
-  bool is_standard_output() const { return path_.empty(); }
+  bool is_standard_output() const { return path_.empty() || path_ == "-"; }
 
   // Returns the format that was asked for, or else that the file's ending
   // names, or else `usual`. A name that promises something else is
   // INVALID_ARGUMENT, with the remedy.
   absl::StatusOr<std::string> ChooseFormat(absl::string_view usual) const;
+
+  // Refuses `path`, for JSON that is written after the export, if it could be
+  // seen to fail or to do harm. The error names `flag`.
+  absl::Status CheckBeside(absl::string_view flag,
+                           const std::string& path) const;
 
   // Calls `fill` with the place that the text goes to, and the way there. A
   // file is written whole or not at all, and compressed if it ends in .gz.
