@@ -13,8 +13,8 @@
 namespace fitmatrix {
 namespace {
 
-// Either comes to a few hundred kB.
-constexpr size_t kRowsPerMessage = 500;
+// Either comes to a few hundred kB in memory, where a stream holds two.
+constexpr size_t kRowsPerMessage = 250;
 constexpr size_t kRecommendedRowsPerMessage = 50;
 
 void WriteDisplay(const Cell& cell, v1::Row* row) {

@@ -34,7 +34,8 @@ absl::Status MatrixCall::BuildNext(absl::FunctionRef<bool()> cancelled) {
 const MatrixCall::Response& MatrixCall::TakeBuilt() {
   row_count_ += RowCountOf(message_);
   metrics().CountRows(RowCountOf(message_));
-  return message_;
+  taken_.Swap(&message_);
+  return taken_;
 }
 
 void MatrixCall::Close(LogLine& line) {

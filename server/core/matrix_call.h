@@ -36,6 +36,7 @@ class MatrixCall final : public StreamCall {
   Request request_;  // Until the stream is open.
   std::unique_ptr<MatrixStream> stream_;
   Response message_;
+  Response taken_;  // Written while the next is built.
   bool has_counted_cells_ = false;
   int64_t row_count_ = 0;
 };

@@ -50,9 +50,10 @@ void StreamCall::Advance() {
 
 void StreamCall::Step(bool may_sweep) {
   unjoined_count_ = has_unsent_message_ ? 2 : 1;
+  const bool builds = !done() && (may_sweep || !needs_sweep());
   if (std::exchange(has_unsent_message_, false))
-    Write(/*on_another_thread=*/may_sweep);
-  if (!done() && (may_sweep || !needs_sweep())) {
+    Write(/*on_another_thread=*/builds);
+  if (builds) {
     status_ = ShouldStop() ? absl::CancelledError()
                            : BuildNext([this] { return ShouldStop(); });
     has_unsent_message_ = status_.ok();
@@ -64,8 +65,8 @@ void StreamCall::Step(bool may_sweep) {
 void StreamCall::Write(bool on_another_thread) {
   const google::protobuf::Message& message = TakeBuilt();
   if (!on_another_thread) return sink_.Write(message);
-  // Serializing is a sixth of a batch's work, and would leave the sweep's other
-  // threads idle.
+  // Serializing is up to a third of the work, and would leave the other threads
+  // idle.
   ++unjoined_count_;
   service().scheduler().Run([this, &message] {
     sink_.Write(message);

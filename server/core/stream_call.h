@@ -1,6 +1,6 @@
 // One streaming call, from admission to its line in the log, for any transport.
 // It builds a message while the one before is being written and then waits, so
-// a slow reader holds two messages and no thread.
+// a slow reader holds two messages, the bytes of one, and no thread.
 
 #ifndef FITMATRIX_SERVER_CORE_STREAM_CALL_H_
 #define FITMATRIX_SERVER_CORE_STREAM_CALL_H_
@@ -56,11 +56,10 @@ class StreamCall : public LongCall {
   virtual bool needs_sweep() const = 0;
   virtual int64_t weighted_cell_count() const = 0;
   // Whether sweeps are so short that a message may wait for the next to begin.
-  // If so BuildNext() must leave the message of TakeBuilt() alone: it is being
-  // written.
   virtual bool has_short_sweeps() const { return false; }
   virtual absl::Status BuildNext(absl::FunctionRef<bool()> cancelled) = 0;
-  // Returns the message that was built, counting it as sent.
+  // Returns the message that was built, counting it as sent. The next call of
+  // BuildNext() must leave it alone, as it is written meanwhile.
   virtual const google::protobuf::Message& TakeBuilt() = 0;
   // Describes the call in `line`, and may free what it holds.
   virtual void Close(LogLine& line) = 0;

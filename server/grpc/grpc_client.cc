@@ -66,7 +66,7 @@ class MessageArena {
   }
 
  private:
-  static constexpr size_t kBlockBytes = 1 << 20;  // About 500 rows.
+  static constexpr size_t kBlockBytes = 1 << 20;  // A message of rows.
 
   // Unlike its further blocks, the arena keeps this one when it is reset.
   std::vector<char> first_block_ = std::vector<char>(kBlockBytes);

@@ -26,7 +26,7 @@ auto IsInvalid(const std::string& text) {
 
 TEST(ResumeTest, ContinuesAfterAnyMessage) {
   v1::EvaluateMatrixRequest request = ThreeBatchRequest();
-  request.set_limit(1100);
+  request.set_limit(600);
   const auto messages = Drain(request);
   ASSERT_EQ(messages.size(), 3);
   request.set_resume_token(messages[0].resume_token());
@@ -38,7 +38,7 @@ TEST(ResumeTest, ContinuesAfterAnyMessage) {
   const auto none = Drain(request);
   ASSERT_EQ(none.size(), 1);
   EXPECT_EQ(none[0].rows_size(), 0);
-  EXPECT_EQ(none[0].summary().row_count(), 1100);
+  EXPECT_EQ(none[0].summary().row_count(), 600);
 }
 
 TEST(ResumeTest, RefusesDamageAndOtherRequestsAndCatalogs) {
@@ -87,12 +87,12 @@ TEST(OffsetTest, PagesJoinUpAndRanksCountFromTheTop) {
 TEST(OffsetTest, IsCountedOnceWhenAStreamResumes) {
   v1::EvaluateMatrixRequest request = ThreeBatchRequest();
   request.set_offset(70);
-  request.set_limit(510);
+  request.set_limit(260);
   request.set_resume_token(Drain(request)[0].resume_token());
   const v1::EvaluateMatrixResponse rest = Drain(request).at(0);
   ASSERT_EQ(rest.rows_size(), 10);
-  EXPECT_EQ(rest.rows(9).rank(), 580);
-  EXPECT_EQ(rest.summary().row_count(), 510);
+  EXPECT_EQ(rest.rows(9).rank(), 330);
+  EXPECT_EQ(rest.summary().row_count(), 260);
 }
 
 TEST(OffsetTest, PastTheEndGivesNoRows) {
