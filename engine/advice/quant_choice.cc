@@ -42,29 +42,11 @@ class QuantSearch {
         trial_(cell),
         trials_(estimator.catalog().contents().quants_size()) {}
 
+  // Sound quants go first, as the best of them rules out most of the others.
   Result BestUnder(QuantConditions conditions, Quants among) {
-    const v1::CatalogFile& catalog = estimator_.catalog().contents();
     Result result;
-    for (int quant = 0; quant < catalog.quants_size(); ++quant) {
-      trial_.quant = quant;
-      trial_.file_gib = quant == asked_.quant ? asked_.file_gib : 0;
-      if (estimator_.PlainlyFails(trial_) ||
-          (conditions.published && !HasFile(nullptr)) ||
-          (among == Quants::kSound && HurtsQuality(catalog, trial_)) ||
-          (result.any_usable && ScoreCeiling(estimator_.catalog(), trial_) <=
-                                    result.best->figures.score)) {
-        continue;
-      }
-      const auto& [figures, has_file] = Try();
-      if (!Runs(figures.fit) || (conditions.published && !has_file) ||
-          (conditions.typical_host &&
-           NeedsUnstatedHost(catalog, trial_, figures))) {
-        continue;
-      }
-      result.any_usable |= IsUsable(VerdictOf(catalog, trial_, figures));
-      if (!result.best || figures.score > result.best->figures.score)
-        result.best = {quant, figures};
-    }
+    Consider(conditions, /*hurting=*/false, result);
+    if (among == Quants::kAll) Consider(conditions, /*hurting=*/true, result);
     return result;
   }
 
@@ -86,6 +68,33 @@ class QuantSearch {
     Figures figures;
     bool has_file = false;
   };
+
+  // Adds to `result` the quants that hurt quality, or those that do not.
+  void Consider(QuantConditions conditions, bool hurting, Result& result) {
+    const v1::CatalogFile& catalog = estimator_.catalog().contents();
+    for (int quant = 0; quant < catalog.quants_size(); ++quant) {
+      trial_.quant = quant;
+      trial_.file_gib = quant == asked_.quant ? asked_.file_gib : 0;
+      if ((conditions.published && !HasFile(nullptr)) ||
+          HurtsQuality(catalog, trial_) != hurting ||
+          estimator_.PlainlyFails(trial_) ||
+          (result.any_usable && ScoreCeiling(estimator_.catalog(), trial_) <
+                                    result.best->figures.score)) {
+        continue;
+      }
+      const auto& [figures, has_file] = Try();
+      if (!Runs(figures.fit) || (conditions.published && !has_file) ||
+          (conditions.typical_host &&
+           NeedsUnstatedHost(catalog, trial_, figures))) {
+        continue;
+      }
+      result.any_usable |= IsUsable(VerdictOf(catalog, trial_, figures));
+      if (!result.best ||
+          std::pair(figures.score, -quant) >
+              std::pair(result.best->figures.score, -result.best->quant))
+        result.best = {quant, figures};
+    }
+  }
 
   bool HasFile(const RuntimeStack* stack) const {
     return trial_.file_gib > 0 ||

@@ -2,7 +2,6 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -77,7 +76,9 @@ class EvaluateCommand : public Command {
           " (see fitmatrix evaluate --help)"));
     }
     ASSIGN_OR_RETURN(const auto client, client_.Open());
-    RETURN_IF_ERROR(InField("HARDWARE", ChooseHardware(*client, console)));
+    RETURN_IF_ERROR(InField(
+        "HARDWARE",
+        SetTypedHardware(hardware_.front(), *client, console, &request_)));
     RETURN_IF_ERROR(buyer_.Finish(*client, console));
     ASSIGN_OR_RETURN(const auto report, client->Evaluate(request_));
     if (format_ == "json") {
@@ -96,22 +97,6 @@ class EvaluateCommand : public Command {
     request_.set_model(model_);
     if (!custom) return absl::OkStatus();
     *request_.mutable_custom_model() = *std::move(custom);
-    return absl::OkStatus();
-  }
-
-  absl::Status ChooseHardware(const Client& client, const Console& console) {
-    ASSIGN_OR_RETURN(const TypedHardware typed,
-                     ParseHardware(hardware_.front()));
-    if (const auto* name = std::get_if<std::string>(&typed)) {
-      request_.set_hardware(*name);
-    } else if (const auto* device = std::get_if<v1::Hardware>(&typed)) {
-      *request_.mutable_custom_hardware() = *device;
-    } else if (const auto* machine = std::get_if<v1::Machine>(&typed)) {
-      *request_.mutable_machine() = *machine;
-    } else {
-      ASSIGN_OR_RETURN(*request_.mutable_machine(),
-                       DetectThisMachine(client, console));
-    }
     return absl::OkStatus();
   }
 
