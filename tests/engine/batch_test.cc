@@ -75,7 +75,7 @@ TEST(BatchTest, AnEmptyOneStillNamesItsVersions) {
 
 TEST(BatchTest, CancellingStopsIt) {
   v1::EvaluateBatchRequest batch;
-  for (int i = 0; i < 1000; ++i) batch.add_requests();
+  for (int i = 0; i < 1000; ++i) batch.add_requests()->set_view(v1::VIEW_BASIC);
   std::atomic<int> poll_count = 0;
   v1::EvaluateBatchResponse message;
   EXPECT_EQ(
