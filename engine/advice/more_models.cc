@@ -157,6 +157,7 @@ bool ModelFinder::Refine(Cell& cell, Entry& entry) const {
 std::vector<ModelFinder::Entry> ModelFinder::Search(Cell cell) {
   Cell anywhere = cell;
   anywhere.machine = nullptr;
+  anywhere.options.clear_host_memory_gib();
   const Ceilings& ceilings =
       ceilings_.Get(anywhere, [&] { return ComputeCeilings(cell); });
   const v1::CatalogFile& catalog = estimator_->catalog().contents();

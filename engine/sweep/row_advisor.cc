@@ -8,8 +8,7 @@ namespace fitmatrix {
 void RowAdvisor::Advise(const Cell& cell, v1::Row* row) {
   const EvaluatedCell current = {*estimator_, cell, row->evaluation()};
   models_.Find(cell, row->mutable_more_models());
-  WriteUpgrades(current, upgrades_.Find(current, FindFreeImprovements(current)),
-                row->mutable_upgrades());
+  WriteUpgrades(current, upgrades_.Find(current), row->mutable_upgrades());
 }
 
 }  // namespace fitmatrix

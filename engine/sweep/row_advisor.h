@@ -16,11 +16,9 @@ namespace fitmatrix {
 class RowAdvisor {
  public:
   // `estimator`, and whatever every cell points to, must outlive it. Every cell
-  // must have `buyer`.
-  RowAdvisor(const Estimator* estimator, const v1::Buyer& buyer)
-      : estimator_(estimator),
-        models_(estimator),
-        upgrades_(estimator, buyer) {}
+  // must have the same buyer.
+  explicit RowAdvisor(const Estimator* estimator)
+      : estimator_(estimator), models_(estimator), upgrades_(estimator) {}
 
   // REQUIRES: `row` has the answer for `cell`, and no recommendations yet.
   void Advise(const Cell& cell, v1::Row* row);

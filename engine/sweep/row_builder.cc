@@ -36,7 +36,7 @@ RowBuilder::RowBuilder(const Grid& grid, const Ranking& ranking,
       sharded_(request.shard_count() > 0),
       for_display_(request.include_display()) {
   if (request.include_recommendations())
-    advisor_.emplace(grid_.estimator.get(), grid_.prototype.buyer->terms);
+    advisor_.emplace(grid_.estimator.get());
 }
 
 void RowBuilder::Build(absl::Span<const Key> keys, int64_t first_rank,

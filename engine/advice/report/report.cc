@@ -43,8 +43,8 @@ void WriteImprovementsAndUpgrades(const EvaluatedCell& current,
                                   Report* report) {
   Improvements& improvements = *report->mutable_improvements();
   improvements = FindFreeImprovements(current);
-  const UpgradePlan plan = UpgradeFinder(&current.estimator, current.buyer())
-                               .Find(current, improvements);
+  const UpgradePlan plan =
+      UpgradeFinder(&current.estimator).Find(current, improvements);
   WriteUpgrades(current, plan, report->mutable_upgrades());
   AddConcessions(current, &improvements);
   AddPurchases(current, report->upgrades(), &improvements);

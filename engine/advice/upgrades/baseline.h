@@ -23,6 +23,9 @@ class Baseline {
   // the present speed that it must keep where its gain is memory.
   bool IsBeatenBy(const Offer& offer, double speed_share = 1) const;
 
+  // Whether nothing is worth buying. More free improvements never undo that.
+  bool needs_nothing() const { return free_fix || ample; }
+
   Cell CellOf(const Offer& offer) const;
 
   // What offers are judged with, where they can run its quant, and where not.

@@ -263,9 +263,10 @@ class UpgradeFinder::Search {
   bool takes_outdated_ = false;
 };
 
-UpgradeFinder::UpgradeFinder(const Estimator* estimator, const v1::Buyer& buyer)
-    : quotes_(estimator) {
-  const PreparedCatalog& catalog = estimator->catalog();
+void UpgradeFinder::ListDevices(const EvaluatedCell& current) {
+  if (std::exchange(has_listed_, true)) return;
+  const PreparedCatalog& catalog = current.estimator.catalog();
+  const v1::Buyer& buyer = current.buyer();
   std::vector<std::pair<DevicePrice, int>> priced;
   for (const int device : DevicesOnSale(catalog.contents())) {
     priced.emplace_back(
@@ -286,14 +287,21 @@ UpgradeFinder::UpgradeFinder(const Estimator* estimator, const v1::Buyer& buyer)
 UpgradePlan UpgradeFinder::Find(const EvaluatedCell& current,
                                 const Improvements& free) {
   UpgradePlan plan(current, free);
-  if (plan.baseline.free_fix || plan.baseline.ample) return plan;
+  if (plan.baseline.needs_nothing()) return plan;
   Search search(this, current, &plan);
   if (current.cell.buyer->candidates.empty()) {
+    ListDevices(current);
     search.AmongCatalog();
   } else {
     search.AmongCandidates();
   }
   return plan;
+}
+
+UpgradePlan UpgradeFinder::Find(const EvaluatedCell& current) {
+  UpgradePlan plan(current, {});
+  if (plan.baseline.needs_nothing()) return plan;
+  return Find(current, FindFreeImprovements(current));
 }
 
 }  // namespace fitmatrix

@@ -40,19 +40,27 @@ struct UpgradePlan {
 // Shares work between the cells that it is asked about. Not thread-safe.
 class UpgradeFinder {
  public:
-  // `estimator` must outlive it. Every cell must have `buyer`.
-  UpgradeFinder(const Estimator* estimator, const v1::Buyer& buyer);
+  // `estimator` must outlive it. Every cell must have the same buyer.
+  explicit UpgradeFinder(const Estimator* estimator) : quotes_(estimator) {}
 
   // `free` are the free improvements to `current`.
   UpgradePlan Find(const EvaluatedCell& current, const Improvements& free);
 
+  // The same picks, for a caller who has no use for the improvements. They are
+  // not looked for where nothing would be bought anyway.
+  UpgradePlan Find(const EvaluatedCell& current);
+
  private:
   class Search;
+
+  // Fills the next two, at the first search.
+  void ListDevices(const EvaluatedCell& current);
 
   // The catalog's devices that the buyer could be told to buy, the cheapest
   // first.
   std::vector<int> at_current_prices_;
   std::vector<int> at_outdated_prices_;
+  bool has_listed_ = false;
   Quotes quotes_;
 };
 
