@@ -17,6 +17,7 @@ function(fitmatrix_test name)
   # Optimising a test takes longer than running it.
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O0>)
   if(FITMATRIX_SANITIZE)
+    target_compile_definitions(${name} PRIVATE FITMATRIX_SANITIZED)
     # One process for them all, since loading the catalog is slow there.
     add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
     set(suppressions ${PROJECT_SOURCE_DIR}/tests/leak_suppressions.txt)

@@ -15,6 +15,7 @@
 #include "engine/sweep/ranking.h"
 #include "oneapi/tbb/task_arena.h"
 #include "tests/engine/naive_matrix.h"
+#include "tests/support/rounds.h"
 
 namespace fitmatrix {
 namespace {
@@ -105,25 +106,25 @@ int64_t ExpectNaiveAnswer(v1::EvaluateMatrixRequest request) {
 TEST(SweepTest, EqualsEvaluateEverythingThenSort) {
   Dice dice(11);
   int64_t row_count = 0;
-  for (int round = 0; round < 160 && !HasFailure(); ++round)
+  for (int round = 0; round < Rounds(160) && !HasFailure(); ++round)
     row_count += ExpectNaiveAnswer(RandomMatrix(dice));
-  EXPECT_GT(row_count, 1000);
+  EXPECT_GT(row_count, Rounds(1000));
 }
 
 TEST(SweepTest, ABasketEqualsItsNaiveTwin) {
   Dice dice(13);
   int64_t row_count = 0;
-  for (int round = 0; round < 80 && !HasFailure(); ++round) {
+  for (int round = 0; round < Rounds(80) && !HasFailure(); ++round) {
     v1::EvaluateMatrixRequest request = RandomMatrix(dice);
     MakeBasket(dice, request);
     row_count += ExpectNaiveAnswer(request);
   }
-  EXPECT_GT(row_count, 100);
+  EXPECT_GT(row_count, Rounds(100));
 }
 
 TEST(SweepTest, ShardsMergeToTheWholeAnswer) {
   Dice dice(12);
-  for (int round = 0; round < 40; ++round) {
+  for (int round = 0; round < Rounds(40); ++round) {
     v1::EvaluateMatrixRequest request = RandomMatrix(dice);
     request.set_pareto_only(false);
     if (dice.OneIn(4)) MakeBasket(dice, request);
