@@ -22,6 +22,7 @@
 #include "engine/advice/quant_choice.h"
 #include "engine/advice/typical_host.h"
 #include "engine/answer/verdict.h"
+#include "engine/estimate/best_case.h"
 #include "engine/estimate/score.h"
 
 namespace fitmatrix {
@@ -176,10 +177,25 @@ std::vector<ModelFinder::Entry> ModelFinder::Search(Cell cell) {
     return family_listed[family_[model]] ||
            publisher_count[publisher_[model]] == kMostModelsOfOnePublisher;
   };
+  // A pair that could not be listed need not bound its model's score either.
+  LeastCosts costs =
+      DescribeLeastCosts(cell, *cell.machine, cell.options.device_count());
+  if (!StatesHostMemory(cell)) {
+    costs.host_gib =
+        std::min(costs.host_gib,
+                 static_cast<float>(catalog.market().typical_spare_host_gib()));
+  }
+  const double usable_rate =
+      catalog.workloads(cell.workload).usable_tokens_per_second();
   const auto enqueue = [&](int model) {
     cell.model = &estimator_->catalog().model(model);
     for (cell.quant = 0; cell.quant < quant_count; ++cell.quant) {
       if (estimator_->PlainlyFails(cell)) continue;
+      const BestCase best =
+          BestCaseOf(DescribeLeastWork(estimator_->catalog(), cell), costs, 1);
+      if (best.fit == v1::FIT_TOO_LARGE ||
+          best.decode_tokens_per_second < usable_rate)
+        continue;
       queue.push(
           {.score =
                ceilings.by_model_and_quant[model * quant_count + cell.quant],
