@@ -15,6 +15,8 @@
 #include "absl/types/span.h"
 #include "catalog/base/embedded_file.h"
 #include "fitmatrix/v1/evaluation.pb.h"
+#include "fitmatrix/v1/machine.pb.h"
+#include "fitmatrix/v1/serving.pb.h"
 
 namespace fitmatrix {
 
@@ -47,10 +49,13 @@ absl::string_view AssetType(absl::string_view name) {
 
 // Tells the scripts which parameters of a page's address to pass on.
 std::string OptionNames() {
-  const google::protobuf::Descriptor& options = *v1::Options::descriptor();
-  std::string names;
-  for (int i = 0; i < options.field_count(); ++i) {
-    absl::StrAppend(&names, i == 0 ? "" : " ", options.field(i)->name());
+  std::string names = "buyer";
+  for (const google::protobuf::Descriptor* type :
+       {v1::Options::descriptor(), v1::Traffic::descriptor(),
+        v1::Buyer::descriptor()}) {
+    for (int i = 0; i < type->field_count(); ++i) {
+      absl::StrAppend(&names, " ", type->field(i)->name());
+    }
   }
   return names;
 }

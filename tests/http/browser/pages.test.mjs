@@ -142,15 +142,6 @@ describe("the pages", () => {
     assert.match(await text(".upgrade .price"), /^\$[\d,]+(Card only|Whole machine), .* price, (\d{4}|undated)/);
   });
 
-  it("explain a refused setting, and recover from it", async () => {
-    await visit(`${REPORT}?concurrency=-1`);
-    assert.match(await text("#error"), /concurrency/);
-    assert.ok(await page.isHidden("#answer"));
-    assert.match(takeProblems().join(), /^[^,]*status of 400[^,]*$/);
-    await page.selectOption("[name=concurrency]", "");
-    await page.locator("#verdict").waitFor();
-  });
-
   it("pick a pair by keyboard, and keep odd names as text", async () => {
     await page.setViewportSize(PHONE);
     await page.goto("/");

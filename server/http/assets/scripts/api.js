@@ -1,20 +1,54 @@
 // Calls the JSON routes.
 
+import { whileWaiting } from "./waiting.js";
+
 /** @import {Entry, Evaluation, Hardware, Model, Report} from "./types.js" */
 
+/** Far longer than any of the pages' calls takes on a server that works. */
+const TIMEOUT_SECONDS = 20;
+
+/** The server's answer that a request is wrong. Unlike other errors, trying again cannot help. */
+export class Refusal extends Error {}
+
 /**
- * Throws an Error that holds the server's message if the call fails.
+ * @param {string} url
+ * @returns {Promise<{status: number, text: string}>}
+ */
+async function fetchInTime(url) {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(), TIMEOUT_SECONDS * 1000);
+  try {
+    const response = await fetch(url, { signal: controller.signal });
+    return { status: response.status, text: await response.text() };
+  } catch {
+    throw new Error(
+      controller.signal.aborted
+        ? `The server did not answer within ${TIMEOUT_SECONDS} seconds. It may be busy or stuck.`
+        : "The server cannot be reached. Check that it is running.",
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/**
+ * Throws an Error whose message is for the reader if the call fails.
  * @param {string} route
  * @param {URLSearchParams | Record<string, string>} query
  * @returns {Promise<any>}
  */
 async function call(route, query) {
-  const response = await fetch(`/v1/${route}?${new URLSearchParams(query)}`).catch(() => {
-    throw new Error("The server did not answer. Check that it is running, then reload.");
-  });
-  if (response.ok) return response.json();
-  const body = await response.json().catch(() => ({}));
-  throw new Error(body.error?.message ?? `The server answered with status ${response.status}.`);
+  const { status, text } = await whileWaiting(fetchInTime(`/v1/${route}?${new URLSearchParams(query)}`));
+  let body;
+  try {
+    body = JSON.parse(text);
+  } catch {
+    // A proxy's error is not JSON.
+    throw new Error(`The server's answer, with status ${status}, could not be read.`);
+  }
+  if (status === 200) return body;
+  const message = body.error?.message ?? `status ${status}`;
+  throw status === 400 || status === 404 ? new Refusal(message) : new Error(`The server could not answer: ${message}.`);
 }
 
 /**

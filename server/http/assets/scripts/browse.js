@@ -1,5 +1,6 @@
 // The lists on the home page: all models for a device, or all hardware for a model.
 
+import { followAddress } from "./address.js";
 import { listHardware, listModels, listQuants, listWorkloads, matrix, MAX_ROWS } from "./api.js";
 import { byId, fill, html } from "./dom.js";
 import {
@@ -17,7 +18,7 @@ import {
 import { cellLink, only } from "./links.js";
 import { pricePlot } from "./price_plot.js";
 import { COLUMNS, rowName } from "./report_tables.js";
-import { followAddress, offer, plainChoices, USER_CHOICES } from "./selectors.js";
+import { offer, plainChoices, USER_CHOICES } from "./selectors.js";
 import { noted, showError, table } from "./widgets.js";
 
 /** @import {Choice} from "./selectors.js" */

@@ -14,7 +14,14 @@ export function only(query, names) {
   return new URLSearchParams([...query].filter(([name, value]) => value && names.includes(name)));
 }
 
-export const currentSettings = () => only(new URLSearchParams(location.search), SETTINGS);
+/** A group's fields, such as parallel.tensor, are known by the group's name. */
+export function currentSettings() {
+  const query = new URLSearchParams(location.search);
+  return only(
+    query,
+    [...query.keys()].filter((name) => SETTINGS.includes(name.split(".")[0])),
+  );
+}
 
 /**
  * @param {URLSearchParams} query

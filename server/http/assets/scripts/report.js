@@ -1,5 +1,6 @@
 // The report page, /can-run/<model>-on-<hardware>.
 
+import { followAddress } from "./address.js";
 import { evaluate, listModels, listQuants, listRuntimes, listWorkloads } from "./api.js";
 import { contextPlots } from "./context_plots.js";
 import { byId, fill, html } from "./dom.js";
@@ -9,7 +10,7 @@ import { changed, currentSettings, listLink } from "./links.js";
 import { commands, embedding, improvements, questions, upgrades } from "./report_advice.js";
 import { moreModelsTable, quantTable, settingLink, workloadTable } from "./report_tables.js";
 import { verdict } from "./report_verdict.js";
-import { followAddress, offer, plainChoices, USER_CHOICES } from "./selectors.js";
+import { offer, plainChoices, USER_CHOICES } from "./selectors.js";
 import { findingList, showError } from "./widgets.js";
 
 /** @import {Child} from "./dom.js" */
@@ -101,7 +102,7 @@ function showSettings(lists, settings, report) {
   fill(
     byId("other-settings"),
     others.length > 0 && `Also set: ${others.join(", ")}. `,
-    settings.toString() !== "" && settingLink(settings, reset, "Reset"),
+    settings.toString() !== "" && settingLink(settings, reset, "Reset all settings"),
   );
 }
 

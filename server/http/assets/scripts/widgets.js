@@ -1,5 +1,6 @@
 // The small pieces that several pages show.
 
+import { Refusal } from "./api.js";
 import { fill, html, svg, withWidth } from "./dom.js";
 import { decodeRange, gib, label, rate } from "./format.js";
 
@@ -177,7 +178,9 @@ export function table(name, columns, rows, current) {
  * @param {unknown} [error]
  */
 export function showError(alert, error) {
-  fill(alert, error instanceof Error && error.message).hidden = !error;
+  // Where no script follows the address, the link loads the page again.
+  const retry = html("a", { href: location.pathname + location.search, "data-stay": "" }, "Try again");
+  fill(alert, error instanceof Error && [error.message, " ", !(error instanceof Refusal) && retry]).hidden = !error;
 }
 
 /**
