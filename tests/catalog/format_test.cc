@@ -24,6 +24,7 @@ TEST(FormatTest, PrintsTheCasesThatThePagesShare) {
       {"rate", RateText},
       {"duration", DurationText},
       {"dollars", DollarsText},
+      {"money", [](double usd) { return MoneyText(usd, "USD"); }},
       {"tokens", whole(TokensText)},
       {"parameters", whole(ParametersText)}};
   const Column columns[] = {
@@ -38,10 +39,7 @@ TEST(FormatTest, PrintsTheCasesThatThePagesShare) {
   }
 }
 
-TEST(FormatTest, MoneyKeepsCentsOnlyWhereTheyMatter) {
-  EXPECT_EQ(MoneyText(1599.4, "USD"), "$1,599");
-  EXPECT_EQ(MoneyText(5.672, "USD"), "$5.67");
-  EXPECT_EQ(MoneyText(0.004, "USD"), "$0.004");
+TEST(FormatTest, AnotherCurrencyFollowsItsAmount) {
   EXPECT_EQ(MoneyText(2500, "EUR"), "2,500 EUR");
 }
 

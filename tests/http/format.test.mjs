@@ -8,13 +8,14 @@ import {
   dollars,
   duration,
   gib,
+  money,
   parameters,
   rate,
   tokens,
   whole,
 } from "../../server/http/assets/scripts/format.js";
 
-const FORMATS = { count: whole, figure: amount, gib, rate, duration, dollars, tokens, parameters };
+const FORMATS = { count: whole, figure: amount, gib, rate, duration, dollars, money, tokens, parameters };
 
 const [, , ...cases] = readFileSync(new URL("../format_cases.tsv", import.meta.url), "utf8")
   .trim()

@@ -9,16 +9,8 @@ import { openSite } from "./site.mjs";
 const REPORT = "/can-run/llama-3.1-8b-instruct-on-rtx-3060-12gb";
 const LIST = "/?hardware=rtx-3060-12gb";
 
-const { page, settled, takeProblems, close } = await openSite({});
+const { page, settled, visit, text, query, takeProblems, takeFailedRequests, close } = await openSite();
 await page.clock.install();
-
-async function visit(address) {
-  await page.goto(address);
-  await settled();
-}
-
-const query = () => Object.fromEntries(new URL(page.url()).searchParams);
-const text = (selector) => page.locator(selector).first().textContent();
 
 /** Changes drop-downs with no time between them. */
 const changeAtOnce = (...changes) =>
@@ -29,9 +21,6 @@ const changeAtOnce = (...changes) =>
       select.dispatchEvent(new Event("change", { bubbles: true }));
     }
   }, changes);
-
-/** The browser logs each failed request, and nothing else may be logged. */
-const takeFailedRequests = () => takeProblems().forEach((problem) => assert.match(problem, /^Failed to load resource/));
 
 describe("a page's address", () => {
   afterEach(() => assert.deepEqual(takeProblems(), []));
@@ -61,7 +50,7 @@ describe("a page's address", () => {
     assert.deepEqual(query(), { quant: "Q4_0", workload: "chat" });
     assert.equal(await page.locator(".notice").count(), 4);
     const words = await text("#notices");
-    assert.match(words, /Context cannot be “abc”, so that one setting was reset\. "abc" is not a whole number/);
+    assert.match(words, /Context cannot be “abc”, so that one setting was reset\. It is not a whole number/);
     assert.match(words, /Users cannot be “-1”, so that one setting was reset\. It must be from 0/);
     assert.doesNotMatch(words, /_|options\./);
     assert.ok(await page.isVisible("#verdict"));

@@ -11,36 +11,17 @@ import { openSite } from "./site.mjs";
 const ODD_MODEL = `<script>alert("model")</script><img src=x onerror=alert(1)>${"W".repeat(40)}`;
 const ODD_DEVICE = `"><b>card</b> & 'co'`;
 const REPORT = "/can-run/llama-3.1-8b-instruct-on-rtx-3060-12gb";
-const [DESKTOP, PHONE] = [
-  { width: 1200, height: 800 },
-  { width: 340, height: 700 },
-];
+const SMALL_PHONE = { width: 340, height: 700 };
 
-const { origin, page, settled, takeProblems, close } = await openSite({
-  models: [{ id: "odd-on-purpose", name: ODD_MODEL, parameterCount: 3e9 }],
-  hardware: [{ id: "odd-card", name: ODD_DEVICE, memoryGib: 16, bandwidthGbPerSecond: 500, priceUsd: 99 }],
-});
+const { origin, page, settled, visit, text, count, query, api, assertNoOverflow, takeProblems, close } = await openSite(
+  {
+    models: [{ id: "odd-on-purpose", name: ODD_MODEL, parameterCount: 3e9 }],
+    hardware: [{ id: "odd-card", name: ODD_DEVICE, memoryGib: 16, bandwidthGbPerSecond: 500, priceUsd: 99 }],
+  },
+);
 
-async function visit(address, viewport = DESKTOP) {
-  await page.setViewportSize(viewport);
-  await page.goto(address);
-  await settled();
-}
-
-const text = (selector) => page.locator(selector).first().textContent();
-const count = (selector) => page.locator(selector).count();
-const query = () => Object.fromEntries(new URL(page.url()).searchParams);
-const api = (path) => page.evaluate(async (url) => (await fetch(url)).json(), `/v1/${path}`);
 const reportFor = (settings) =>
   api(`evaluate?model=llama-3.1-8b-instruct&hardware=rtx-3060-12gb&${new URLSearchParams(settings)}`);
-
-/** Neither the page nor a table in it may scroll sideways. */
-async function assertNoOverflow() {
-  const wide = await page.$$eval("html, .table", (all) =>
-    all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.ariaLabel ?? "page"),
-  );
-  assert.deepEqual(wide, []);
-}
 
 describe("the pages", () => {
   afterEach(() => assert.deepEqual(takeProblems(), []));
@@ -108,7 +89,7 @@ describe("the pages", () => {
     assert.deepEqual(query(), { utm_source: "elsewhere", ...settings });
     assert.equal(await page.evaluate(() => document.activeElement.name), "concurrency");
 
-    await visit(page.url(), PHONE);
+    await visit(page.url(), SMALL_PHONE);
     for (const [name, value] of Object.entries(settings)) assert.equal(await page.inputValue(`[name=${name}]`), value);
     assert.equal(await text("#verdict .summary p"), (await reportFor(settings)).summary);
     await assertNoOverflow();
@@ -143,7 +124,7 @@ describe("the pages", () => {
   });
 
   it("pick a pair by keyboard, and keep odd names as text", async () => {
-    await page.setViewportSize(PHONE);
+    await page.setViewportSize(SMALL_PHONE);
     await page.goto("/");
     await page.locator("header a").last().focus();
     for (const [id, words] of [
@@ -192,18 +173,8 @@ describe("the pages", () => {
     assert.deepEqual(sizes, [400, 180, 0, 0]);
   });
 
-  it("give the report's verdict on a card, and follow a nested improvement", async () => {
-    await page.goto("/embed/llama-3.3-70b-instruct-on-m2-max-38c-96gb?quant=Q4_K_M");
-    assert.equal(await text(".fit.poor"), "Too slow");
-    await visit("/can-run/llama-3.3-70b-instruct-on-rtx-a6000-48gb");
-    assert.match(await text(".next-step"), /^Next step: Speculate/);
-    await page.locator("#improvements li", { hasText: "Speculate" }).getByText("Try it").click();
-    await settled();
-    assert.equal(query()["speculation.draft_model"], "llama-3.2-1b-instruct");
-  });
-
   it("list all hardware for a model, with its plot", async () => {
-    await visit("/?model=odd-on-purpose&order=price", PHONE);
+    await visit("/?model=odd-on-purpose&order=price", SMALL_PHONE);
     const { rows } = await api("matrix?models=odd-on-purpose&workloads=coding&best_per=hardware&worst_fit=offload");
     const prices = rows.flatMap((row) => row.evaluation.priceUsd ?? []);
     assert.equal(await count("#results tbody tr"), rows.length);
@@ -215,7 +186,7 @@ describe("the pages", () => {
   });
 
   it("list all models for a device", async () => {
-    await visit("/?hardware=odd-card", PHONE);
+    await visit("/?hardware=odd-card", SMALL_PHONE);
     assert.equal(await text("h1"), `Models for ${ODD_DEVICE}`);
     assert.ok((await page.locator("#results tbody a").allTextContents()).includes(ODD_MODEL));
     await assertNoOverflow();

@@ -1,6 +1,7 @@
 // The real server with an overlay, one headless Chromium, and a page that
 // records whatever goes wrong in it.
 
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -9,7 +10,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
-const { chromium } = createRequire(new URL("../../../server/http/", import.meta.url))("playwright-core");
+/** Loads a package of server/http/package.json. */
+export const requireTool = createRequire(new URL("../../../server/http/", import.meta.url));
+const { chromium } = requireTool("playwright-core");
+
+export const DESKTOP = { width: 1200, height: 800 };
+export const PHONE = { width: 375, height: 667 };
 
 const FLAGS = [
   "--disable-gpu",
@@ -21,7 +27,7 @@ const FLAGS = [
   "--no-proxy-server",
 ];
 
-async function startServer(overlay) {
+export async function startServer(overlay = {}) {
   const folder = mkdtempSync(join(tmpdir(), "fitmatrix-pages-"));
   writeFileSync(join(folder, "overlay.json"), JSON.stringify({ formatVersion: 1, ...overlay }));
   const flags = ["serve", "--listen=127.0.0.1:0", "--http_listen=127.0.0.1:0", `--catalog=${folder}`];
@@ -56,12 +62,33 @@ export async function openSite(overlay) {
   page.on("dialog", (dialog) => problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on("request", (request) => request.url().startsWith("http://127.0.0.1:") || problems.push(request.url()));
 
+  /** Waits until the page shows the answer for its address. */
+  const settled = () => page.locator('body[aria-busy="false"]').waitFor();
+
   return {
     origin,
     page,
     takeProblems: () => problems.splice(0),
-    /** Waits until the page shows the answer for its address. */
-    settled: () => page.locator('body[aria-busy="false"]').waitFor(),
+    /** The browser logs each failed request, and nothing else may have been logged. */
+    takeFailedRequests: () =>
+      problems.splice(0).forEach((problem) => assert.match(problem, /^Failed to load resource/)),
+    settled,
+    async visit(address, viewport = DESKTOP) {
+      await page.setViewportSize(viewport);
+      await page.goto(address);
+      await settled();
+    },
+    text: (selector) => page.locator(selector).first().textContent(),
+    count: (selector) => page.locator(selector).count(),
+    query: () => Object.fromEntries(new URL(page.url()).searchParams),
+    api: async (path) => (await context.request.get(`/v1/${path}`)).json(),
+    /** Neither the page nor a table in it may scroll sideways. */
+    async assertNoOverflow() {
+      const wide = await page.$$eval("html, .table", (all) =>
+        all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.ariaLabel ?? "page"),
+      );
+      assert.deepEqual(wide, []);
+    },
     /** Returns the server's exit code. */
     async close() {
       await browser.close();

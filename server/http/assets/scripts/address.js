@@ -99,7 +99,8 @@ export function followAddress(form, load, show, fail) {
     const link = event.target instanceof Element && event.target.closest("a[data-stay]");
     if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    form.focus({ preventScroll: true });
+    // The link itself is about to be replaced.
+    byId("main").focus({ preventScroll: true });
     scrollTo({ top: 0 });
     visit(link.href);
   });

@@ -2,7 +2,7 @@
 
 import { whileWaiting } from "./waiting.js";
 
-/** @import {Entry, Evaluation, Hardware, Model, Report} from "./types.js" */
+/** @import {Entry, Evaluation, Hardware, Model, Plans, Report} from "./types.js" */
 
 /** Far longer than any of the pages' calls takes on a server that works. */
 const TIMEOUT_SECONDS = 20;
@@ -80,7 +80,8 @@ export const listHardware = () => listAll("hardware", FIELDS.hardware);
 /** @returns {Promise<Map<string, Entry>>} */
 export const listQuants = () => listAll("quants", "id");
 /** @returns {Promise<Map<string, Entry>>} */
-export const listWorkloads = () => listAll("workloads", "id,name,standard");
+export const listWorkloads = () =>
+  listAll("workloads", "id,name,standard,prompt_tokens,output_tokens,target_ttft_ms,target_tokens_per_second");
 /** @returns {Promise<Map<string, Entry>>} */
 export const listRuntimes = () => listAll("runtimes", "id,name,cache_types");
 
@@ -110,6 +111,15 @@ export async function search(kind, query) {
 export function evaluate(model, hardware, settings) {
   return call("evaluate", { ...Object.fromEntries(settings), model, hardware });
 }
+
+/**
+ * Returns every device's and machine's cheapest plan, up to the API's limit.
+ * @param {string} model
+ * @param {URLSearchParams} settings
+ * @returns {Promise<Plans>}
+ */
+export const planServing = (model, settings) =>
+  call("plan", new URLSearchParams([...settings, ["model", model], ["limit", "1000"]]));
 
 /** The most rows that a page asks for. */
 export const MAX_ROWS = 1000;

@@ -1,7 +1,7 @@
 // Memory and decode speed against context.
 
 import { html, svg } from "./dom.js";
-import { exact, gib, rate, tokens } from "./format.js";
+import { exact, gib, rate, tokens, whole } from "./format.js";
 import { linearTicks, pathThrough, plot } from "./plot.js";
 import { decodeFigure, fitTone, legend, table, verdictBadge } from "./widgets.js";
 
@@ -112,7 +112,7 @@ export function contextPlots({ contextCurve = [], evaluation }) {
   const points = contextCurve.filter((point) => point.requiredGib);
   const availableGib = evaluation.memory?.availableGib;
   if (points.length < 2 || !availableGib) return [];
-  const context = evaluation.options?.contextTokens ?? 0;
+  const { contextTokens: context = 0, cachedTokens = 0, promptTokens = 0, outputTokens = 0 } = evaluation.options ?? {};
   /** @type {Axis} */
   const axis = {
     title: "Context, tokens",
@@ -124,7 +124,7 @@ export function contextPlots({ contextCurve = [], evaluation }) {
     html("div", "columns", memoryPlot(points, axis, context, availableGib), speedPlot(points, axis, context)),
     html(
       "details",
-      "",
+      { id: "context-table" },
       html("summary", "", "The same as a table"),
       table(
         "Memory and speed by context",
@@ -135,9 +135,15 @@ export function contextPlots({ contextCurve = [], evaluation }) {
           },
           { title: "Verdict", class: "minor", cell: (point) => verdictBadge(point) },
           { title: "Memory", class: "number", cell: (point) => gib(point.requiredGib) },
-          { title: "Decode", class: "number", cell: decodeFigure },
+          { title: "Decode, context full", class: "number", cell: decodeFigure },
         ],
         points,
+      ),
+      html(
+        "p",
+        "footnote",
+        "Each row is with that context full, where decode is at its slowest. " +
+          `The speed at the top of the page is for a request that uses ${whole(cachedTokens + promptTokens + outputTokens)} tokens of it.`,
       ),
     ),
   ];

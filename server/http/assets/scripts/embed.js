@@ -2,23 +2,28 @@
 
 import { evaluate } from "./api.js";
 import { byId, fill, html } from "./dom.js";
-import { counted, decodeRange, gib, label, rate, setupName, tokens } from "./format.js";
+import { amount, counted, decodeRange, gib, label, rate, setupName, tenths, tokens } from "./format.js";
 import { currentSettings, pairLink } from "./links.js";
+import { refusedSetting, settingTitle } from "./refusals.js";
 import { gradeRing, memoryBar, verdictBadge } from "./widgets.js";
 
 /** @import {Report} from "./types.js" */
+
+/** @param {string} href */
+const reportLink = (href) => html("a", { href, target: "_blank", rel: "noopener" }, "Full report");
 
 /**
  * @param {Report} report
  * @param {string} href
  */
 function card({ evaluation: cell, model, hardware }, href) {
-  const { speed, memory, options: { contextTokens, concurrency = 1 } = {} } = cell;
+  const { speed, memory, options: { contextTokens, concurrency = 1, traffic } = {} } = cell;
   const name = setupName(cell, hardware.name);
   const setup = [
     cell.quant,
     contextTokens && `${tokens(contextTokens)} context`,
     concurrency > 1 && counted(concurrency, "user"),
+    traffic?.requestsPerSecond && `${amount(traffic.requestsPerSecond)} requests a second`,
   ];
   return [
     html(
@@ -30,9 +35,10 @@ function card({ evaluation: cell, model, hardware }, href) {
         "names",
         html("h1", { title: model.name }, model.name),
         html("p", { class: "quiet", title: name }, "on ", name),
-        html("p", "", verdictBadge(cell), html("span", "quiet", ` · ${setup.filter(Boolean).join(" · ")}`)),
+        html("p", "", verdictBadge(cell)),
       ),
     ),
+    html("p", "setup quiet", setup.filter(Boolean).join(" · ")),
     speed && memory
       ? html(
           "div",
@@ -44,27 +50,30 @@ function card({ evaluation: cell, model, hardware }, href) {
               "span",
               "",
               html("b", "", `${rate(speed.decodeTokensPerSecond)} `),
-              html("span", "quiet", decodeRange(speed)),
+              html("span", "quiet", decodeRange(speed), concurrency > 1 && " each"),
             ),
-            html("span", "quiet", `${gib(memory.requiredGib)} of ${gib(memory.availableGib)}`),
+            html("span", "quiet", `${tenths(memory.requiredGib ?? 0)} of ${gib(memory.availableGib)}`),
           ),
           memoryBar(memory),
         )
       : html("p", "reason", cell.reason?.message),
-    html(
-      "p",
-      "spread foot",
-      html("span", "quiet", label(cell.basis, "BASIS")),
-      html("a", { href, target: "_blank", rel: "noopener" }, "Full report"),
-    ),
+    html("p", "spread foot", html("span", "quiet", label(cell.basis, "BASIS")), reportLink(href)),
   ];
 }
 
 const root = byId("card");
 const { model = "", hardware = "" } = root.dataset;
 const settings = currentSettings();
+const href = pairLink("can-run", model, hardware, settings);
 try {
-  fill(root, card(await evaluate(model, hardware, settings), pairLink("can-run", model, hardware, settings)));
+  const asked = new URLSearchParams([...settings, ["sections", "entries"]]);
+  fill(root, card(await evaluate(model, hardware, asked), href));
 } catch (error) {
-  fill(root, html("p", { class: "reason", role: "alert" }, error instanceof Error && error.message));
+  // Its author chose these settings, so a card does not answer for others.
+  const refused = refusedSetting(error, settings);
+  const words = refused
+    ? `${settingTitle(refused.name)} cannot be “${refused.value}”. ${refused.reason}`
+    : error instanceof Error && error.message;
+  fill(byId("waiting"), words);
+  root.append(html("p", "foot", reportLink(href)));
 }

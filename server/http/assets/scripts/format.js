@@ -1,7 +1,7 @@
 // Numbers and enums as people read them. An absent number is zero. Numbers follow
 // catalog/base/format.h, and tests/format_cases.tsv holds both to one set of cases.
 
-/** @import {Evaluation, Hardware, Model, Price, Speed} from "./types.js" */
+/** @import {Cost, Evaluation, Hardware, Model, Price, Speed} from "./types.js" */
 
 /** @param {number} value */
 export const whole = (value = 0) => Math.round(value).toLocaleString("en-US");
@@ -13,7 +13,7 @@ export const whole = (value = 0) => Math.round(value).toLocaleString("en-US");
 export const exact = (value = 0) => value.toLocaleString("en-US");
 
 /** @param {number} value */
-function tenths(value) {
+export function tenths(value) {
   const count = Math.round(value * 10);
   return `${whole(Math.floor(count / 10))}.${count % 10}`;
 }
@@ -37,6 +37,20 @@ export const gib = (value = 0) => `${tenths(value)}\u00a0GiB`;
 
 /** @param {number} usd */
 export const dollars = (usd = 0) => `$${whole(usd)}`;
+
+/**
+ * Keeps cents only where they matter: $0.004, $5.67, $1,599, 2,500 EUR.
+ * @param {number} value
+ * @param {string} currency
+ */
+export function money(value = 0, currency = "USD") {
+  const cents = Math.round(value * 100);
+  const figure = cents < 10 ? amount(value) : cents < 10_000 && cents % 100 ? (cents / 100).toFixed(2) : whole(value);
+  return currency === "USD" ? `$${figure}` : `${figure}\u00a0${currency}`;
+}
+
+/** @param {Cost} cost */
+export const hourlyCost = ({ perHour, currency } = {}) => `${money(perHour, currency)} an hour`;
 
 /** @param {number} tokensPerSecond */
 export const rate = (tokensPerSecond = 0) => `${amount(tokensPerSecond)}\u00a0tok/s`;
@@ -140,10 +154,6 @@ export function setupName({ machineName, options: { deviceCount = 1 } = {} }, de
 
 /** @param {Evaluation} cell */
 export const hasOutdatedPrice = (cell) => cell.caveats?.includes("CAVEAT_PRICE_OUTDATED") ?? false;
-
-/** @param {Evaluation} cell Of a machine, whose name gives its parts. */
-export const machineFacts = (cell) =>
-  cell.priceUsd ? `${dollars(cell.priceUsd)} (${priceTerms(cell).toLowerCase()})` : "No known price";
 
 /** @param {Hardware} hardware */
 export function hardwareFacts(hardware) {

@@ -1,10 +1,10 @@
 // The pages' addresses. A report's settings live in its query, under the names
 // that GET /v1/evaluate takes.
 
-/** @import {Evaluation} from "./types.js" */
+/** @import {Evaluation, Options} from "./types.js" */
 
-/** The settings that a report page passes on. It ignores others, such as a referrer's. */
-const SETTINGS = ["quant", "workload", "file_gib", ...(document.body.dataset.options ?? "").split(" ")];
+/** The fields of Options and Buyer, as the server lists them. */
+const OPTIONS = (document.body.dataset.options ?? "").split(" ");
 
 /**
  * @param {URLSearchParams} query
@@ -14,14 +14,17 @@ export function only(query, names) {
   return new URLSearchParams([...query].filter(([name, value]) => value && names.includes(name)));
 }
 
-/** A group's fields, such as parallel.tensor, are known by the group's name. */
-export function currentSettings() {
-  const query = new URLSearchParams(location.search);
-  return only(
-    query,
-    [...query.keys()].filter((name) => SETTINGS.includes(name.split(".")[0])),
-  );
-}
+/**
+ * Returns the settings that a page passes on. It ignores others, such as a referrer's.
+ * A group's fields, such as parallel.tensor, are known by the group's name.
+ * @param {URLSearchParams} query
+ * @param {string[]} more The page's settings that are not options.
+ */
+export const optionsOf = (query, more) =>
+  only(query, [...more, ...[...query.keys()].filter((name) => OPTIONS.includes(name.split(".")[0]))]);
+
+/** A report's or a card's. */
+export const currentSettings = () => optionsOf(new URLSearchParams(location.search), ["quant", "workload", "file_gib"]);
 
 /**
  * @param {URLSearchParams} query
@@ -36,6 +39,25 @@ export function changed(query, changes) {
   // A file's size holds for one quant.
   if (result.get("quant") !== query.get("quant")) result.delete("file_gib");
   return result;
+}
+
+/**
+ * Returns the settings that ask for some of an answer's options again.
+ * @param {Options} options
+ * @param {string[]} names As in an address. A group, such as traffic, gives one setting for each of its fields.
+ * @returns {Record<string, unknown>}
+ */
+export function optionSettings(options = {}, names = []) {
+  /** @param {string} name */
+  const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  const values = new Map(Object.entries(options).map(([name, value]) => [snakeCase(name), value]));
+  return Object.fromEntries(
+    names.flatMap((name) => {
+      const value = values.get(name);
+      if (!(value instanceof Object)) return [[name, value]];
+      return Object.entries(value).map(([field, part]) => [`${name}.${snakeCase(field)}`, part]);
+    }),
+  );
 }
 
 /**
@@ -88,4 +110,15 @@ export function cellLink(cell, settings) {
  */
 export function listLink(kind, name, settings) {
   return withQuery("/", changed(only(settings, ["workload", "concurrency"]), { [kind]: name }));
+}
+
+/**
+ * Returns the address of the plans for serving a model.
+ * @param {string} model
+ * @param {URLSearchParams} settings A report's. Its hardware's choices are left for the plans to make.
+ */
+export function servingLink(model, settings) {
+  const requestsPerSecond = settings.get("traffic.requests_per_second") ?? settings.get("requests_per_second");
+  const kept = only(settings, ["workload", "context_tokens", "cached_tokens", "prompt_tokens", "output_tokens"]);
+  return withQuery("/serve", changed(kept, { model, requests_per_second: requestsPerSecond ?? undefined }));
 }

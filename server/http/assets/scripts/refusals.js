@@ -31,7 +31,9 @@ export function refusedSetting(error, query) {
     // A page may send a setting under another name.
     settings.find(([, value]) => why.includes(`"${value}"`) || why.endsWith(`not ${value}`));
   if (!blamed) return undefined;
-  const reason = withoutFieldNames(why || "there is no such setting").replace(/^must /, "it must ");
+  const reason = withoutFieldNames(why || "there is no such setting")
+    .replace(`"${blamed[1]}" is `, "it is ")
+    .replace(/^must /, "it must ");
   return { name: blamed[0], value: blamed[1], reason: `${reason[0].toUpperCase()}${reason.slice(1)}.` };
 }
 

@@ -1,24 +1,32 @@
 // The report page, /can-run/<model>-on-<hardware>.
 
 import { followAddress } from "./address.js";
-import { evaluate, listModels, listQuants, listRuntimes, listWorkloads } from "./api.js";
+import { evaluate, listHardware, listModels, listQuants, listRuntimes, listWorkloads } from "./api.js";
+import { commandTabs } from "./commands.js";
 import { contextPlots } from "./context_plots.js";
 import { byId, fill, html } from "./dom.js";
 import { feel } from "./feel.js";
-import { hardwareFacts, machineFacts, modelFacts, tokens } from "./format.js";
-import { changed, currentSettings, listLink } from "./links.js";
-import { commands, embedding, improvements, questions, upgrades } from "./report_advice.js";
-import { moreModelsTable, quantTable, settingLink, workloadTable } from "./report_tables.js";
+import { counted, modelFacts, tokens } from "./format.js";
+import { changed, currentSettings, listLink, servingLink } from "./links.js";
+import { embedding, improvements, questions, upgrades } from "./report_advice.js";
+import { costs, machineFacts } from "./report_machine.js";
+import { moreModelsTable, quantTable, workloadTable } from "./report_tables.js";
 import { verdict } from "./report_verdict.js";
-import { offer, plainChoices, USER_CHOICES } from "./selectors.js";
-import { findingList, showError } from "./widgets.js";
+import { entryChoices, offer, plainChoices, showOtherSettings, USER_CHOICES, workloadChoices } from "./selectors.js";
+import { findingList, section, showError } from "./widgets.js";
 
-/** @import {Child} from "./dom.js" */
 /** @import {Choice} from "./selectors.js" */
-/** @import {Report} from "./types.js" */
+/** @import {Hardware, Report} from "./types.js" */
 
 const { model = "", hardware = "" } = byId("report").dataset;
 const form = byId("settings");
+const hardwareName = byId("hardware-name").textContent;
+
+// On a phone the settings fold into one line, so that the answer is on the first screen.
+const narrow = matchMedia("(max-width: 50rem)");
+const foldSettings = () => byId("fold").toggleAttribute("open", !narrow.matches);
+narrow.addEventListener("change", foldSettings);
+foldSettings();
 
 /**
  * The page asks by the model's id, unless the name in its address gives a quant too.
@@ -39,6 +47,8 @@ async function loadLists() {
 /** @typedef {Awaited<ReturnType<typeof loadLists>>} Lists */
 /** @type {Lists | undefined} */
 let knownLists;
+/** @type {Map<string, Hardware> | undefined} */
+let knownDevices;
 
 /**
  * Returns what each drop-down offers. A default says what it came to.
@@ -56,17 +66,13 @@ function choices({ quants, workloads, runtimes }, settings, report) {
   // A report lists the quants that these settings support.
   const supported = report?.quants?.map((cell) => cell.quant) ?? [];
   const caches = new Set([...runtimes.values()].flatMap(({ cacheTypes = [] }) => cacheTypes.map(({ id }) => id)));
-  const standard = [...workloads.values()].find((entry) => entry.standard)?.id;
   const best = report?.recommendedQuant ? `${report.recommendedQuant} (best)` : "Best";
   return {
     quant: [
       report && namesQuant(report) ? automatic("quant", report.evaluation.quant) : ["", best],
       ...plainChoices(supported.length > 1 ? supported : [...quants.keys()]),
     ],
-    workload: [...workloads.values()].map(({ id, name = id }) => [
-      id === standard && settings.get("workload") !== id ? "" : id,
-      name,
-    ]),
+    workload: workloadChoices(workloads, settings),
     mode: [
       ["", "Balanced"],
       ["interactive", "Interactive"],
@@ -78,10 +84,7 @@ function choices({ quants, workloads, runtimes }, settings, report) {
       ...contexts.map((size) => /** @type {Choice} */ ([String(size), tokens(size)])),
     ],
     concurrency: USER_CHOICES,
-    runtime: [
-      automatic("runtime", runtimes.get(runtime)?.name),
-      ...[...runtimes.values()].map(({ id, name = id }) => /** @type {Choice} */ ([id, name])),
-    ],
+    runtime: [automatic("runtime", runtimes.get(runtime)?.name), ...entryChoices(runtimes)],
     kv_cache_type: [automatic("kv_cache_type", kvCacheType), ...plainChoices([...caches])],
     device_count: report?.evaluation.machineId
       ? [["", String(report.evaluation.options?.deviceCount)]]
@@ -97,36 +100,33 @@ function choices({ quants, workloads, runtimes }, settings, report) {
 function showSettings(lists, settings, report) {
   const offered = choices(lists, settings, report);
   for (const [name, all] of Object.entries(offered)) offer(form, name, all, settings.get(name));
-  const others = [...settings].filter(([name]) => !(name in offered)).map(([name, value]) => `${name} = ${value}`);
-  const reset = Object.fromEntries([...settings.keys()].map((name) => [name, undefined]));
-  fill(
-    byId("other-settings"),
-    others.length > 0 && `Also set: ${others.join(", ")}. `,
-    settings.toString() !== "" && settingLink(settings, reset, "Reset all settings"),
-  );
+  showOtherSettings(form, settings);
+  const { quant, workload = "", options: { contextTokens, concurrency = 1 } = {} } = report?.evaluation ?? {};
+  const chosen = [
+    quant,
+    lists.workloads.get(workload)?.name,
+    contextTokens && `${tokens(contextTokens)} context`,
+    concurrency > 1 && counted(concurrency, "user"),
+  ];
+  fill(byId("chosen"), chosen.filter(Boolean).join(" · "));
 }
 
-/**
- * Fills a section under its heading, or hides it if there is nothing to show.
- * @param {string} id
- * @param {Child[]} children
- */
-function section(id, children) {
-  const body = fill(byId(id), children);
-  (body.closest("section") ?? body).hidden = !body.hasChildNodes();
-}
-
-/** @param {{lists: Lists, settings: URLSearchParams, report: Report}} data */
-function show({ lists, settings, report }) {
+/** @param {{lists: Lists, settings: URLSearchParams, report: Report, devices: Map<string, Hardware>}} data */
+function show({ lists, settings, report, devices }) {
+  // A count of devices makes a machine too.
+  const { deviceCount = 1 } = report.machine ? {} : (report.evaluation.options ?? {});
+  const machine =
+    deviceCount > 1
+      ? { id: `${deviceCount}x-${hardware}`, name: `${deviceCount} × ${hardwareName}` }
+      : { id: hardware, name: hardwareName };
   showError(byId("error"));
   showSettings(lists, settings, report);
   fill(byId("model-facts"), modelFacts(report.model));
-  fill(
-    byId("hardware-facts"),
-    report.evaluation.machineId ? machineFacts(report.evaluation) : hardwareFacts(report.hardware),
-  );
+  fill(byId("hardware-name"), machine.name);
+  fill(byId("hardware-facts"), machineFacts(report, devices));
   fill(byId("announcement"), report.summary);
-  section("verdict", verdict(report, lists.runtimes));
+  section("verdict", verdict(report, lists.runtimes, devices));
+  section("costs", costs(report));
   section("assumptions", [findingList(report.assumptions)]);
   section("context", contextPlots(report));
   section("feel", feel(report));
@@ -134,15 +134,19 @@ function show({ lists, settings, report }) {
   section("improvements", improvements(report, settings));
   section("workloads", workloadTable(report, settings, lists.workloads));
   section("quants", quantTable(report, settings, lists.runtimes));
-  section("commands", commands(report));
+  section("commands", [
+    ...commandTabs(report.commands ?? [], settings),
+    findingList(report.commandNotes),
+    html(
+      "a",
+      { class: "more", href: servingLink(report.model.id, settings) },
+      `Serve ${report.model.name} to many users`,
+    ),
+  ]);
   section("more-models", [
     ...moreModelsTable(report, settings, lists.models),
     findingList(report.moreModelNotes),
-    html(
-      "a",
-      { class: "more", href: listLink("hardware", hardware, settings) },
-      `All models for ${report.evaluation.machineName ?? report.hardware.name}`,
-    ),
+    html("a", { class: "more", href: listLink("hardware", machine.id, settings) }, `All models for ${machine.name}`),
   ]);
   section("upgrades", [
     ...upgrades(report, settings),
@@ -168,7 +172,10 @@ async function load() {
   // Wait for both, so that the drop-downs can mend a refused setting.
   const [, lists] = await Promise.all([answer.catch(() => {}), knownLists ?? loadLists()]);
   knownLists = lists;
-  return { lists, settings, report: await answer };
+  const report = await answer;
+  // A report describes only the largest of unlike devices.
+  const unlike = (report.machine?.devices?.length ?? 0) > 1;
+  return { lists, settings, report, devices: unlike ? (knownDevices ??= await listHardware()) : new Map() };
 }
 
 followAddress(form, load, show, fail);

@@ -1,8 +1,8 @@
 // What to do about it: improvements, commands, upgrades, questions and the card.
 
-import { fill, html } from "./dom.js";
-import { dollars, gib, label, priceTerms, setupName, whole } from "./format.js";
-import { cellLink, changed, pairLink } from "./links.js";
+import { html } from "./dom.js";
+import { gib, label, money, priceTerms, setupName, whole } from "./format.js";
+import { cellLink, changed, optionSettings, pairLink } from "./links.js";
 import { settingLink } from "./report_tables.js";
 import { copyable, decodeLine, findingList, gradeBadge, verdictBadge } from "./widgets.js";
 
@@ -26,23 +26,14 @@ function outcome(cell) {
  * @param {URLSearchParams} settings
  */
 function changesOf({ evaluation, changedFields = [] }, settings) {
-  /** @type {Record<string, unknown>} */
-  const options = { ...evaluation.options };
-  /** @type {Record<string, unknown>} */
-  const changes = { quant: evaluation.quant };
-  for (const path of changedFields.filter((field) => field.startsWith("options."))) {
-    const name = path.slice("options.".length);
-    const value = options[name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())];
-    // A message is one setting for each of its fields, and is replaced whole.
-    for (const key of settings.keys()) if (key.startsWith(`${name}.`)) changes[key] = undefined;
-    if (value instanceof Object) {
-      for (const [field, part] of Object.entries(value))
-        changes[`${name}.${field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}`] = part;
-    } else {
-      changes[name] = value;
-    }
-  }
-  return changes;
+  const names = changedFields.flatMap((path) => /^options\.(.*)/.exec(path)?.[1] ?? []);
+  // A group is replaced whole.
+  const replaced = [...settings.keys()].filter((key) => names.includes(key.split(".")[0]));
+  return {
+    ...Object.fromEntries(replaced.map((key) => [key, undefined])),
+    ...optionSettings(evaluation.options, names),
+    quant: evaluation.quant,
+  };
 }
 
 /**
@@ -74,35 +65,22 @@ export function improvements({ improvements: steps = [] }, settings) {
   ];
 }
 
-/**
- * @param {Report} report
- * @returns {Child[]}
- */
-export function commands({ commands: all = [], commandNotes }) {
-  const shown = html("div");
-  const buttons = all.map(({ title }) => html("button", { type: "button" }, title));
-  /** @param {number} index */
-  function choose(index) {
-    buttons.forEach((button, i) => button.setAttribute("aria-pressed", String(i === index)));
-    const { command, title, notes } = all[index];
-    fill(shown, copyable(command, `the ${title} command`), findingList(notes));
-  }
-  buttons.forEach((button, i) => button.addEventListener("click", () => choose(i)));
-  if (all.length === 0) return [findingList(commandNotes)];
-  choose(0);
-  return [
-    html("div", { class: "tabs", role: "group", "aria-label": "Runtime" }, buttons),
-    shown,
-    findingList(commandNotes),
-  ];
-}
-
 /** @param {Upgrade} upgrade */
-function upgradePrice({ kind, evaluation, costUsd, totalCost = 0 }) {
-  if (!costUsd) return "No known price";
-  const terms = kind === "UPGRADE_KIND_MIXED_PAIR" ? "For the added card" : priceTerms(evaluation);
-  const total = totalCost > costUsd ? `. ${dollars(totalCost)} with a computer` : "";
-  return [html("b", "", dollars(costUsd)), html("span", "quiet", terms + total)];
+function upgradePrice({ kind, evaluation: cell, cost, totalCost = 0 }) {
+  if (!cost) return "No known price";
+  const { currency, perHour, rented } = cell.cost ?? {};
+  const adds = kind === "UPGRADE_KIND_MIXED_PAIR" || kind === "UPGRADE_KIND_SECOND_CARD";
+  // The buyer may own some of the devices already, and may have asked for the whole machine's cost.
+  const terms =
+    cost === perHour
+      ? `An hour, to ${rented ? "rent" : "own"}`
+      : cost === cell.cost?.devices
+        ? priceTerms(cell)
+        : cost === cell.cost?.total
+          ? "With a computer"
+          : `For ${adds ? "the added card" : "what you lack"}. ${priceTerms(cell)}`;
+  const total = totalCost > cost ? `. ${money(totalCost, currency)} with a computer` : "";
+  return [html("b", "", money(cost, currency)), html("span", "quiet", terms + total)];
 }
 
 /**
@@ -151,8 +129,8 @@ export function upgrades({ upgrades: all = [], upgradeNotes }, settings) {
  * @returns {Child[]}
  */
 export function questions({ faq = [] }) {
-  return faq.map(({ question, answer }) =>
-    html("details", "faq", html("summary", "", question), html("p", "", answer)),
+  return faq.map(({ code, question, answer }) =>
+    html("details", { class: "faq", id: `faq-${code}` }, html("summary", "", question), html("p", "", answer)),
   );
 }
 

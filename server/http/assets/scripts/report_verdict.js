@@ -1,11 +1,12 @@
 // The top of the report: the verdict, the main figures and the memory bar.
 
 import { html, withWidth } from "./dom.js";
-import { counted, decodeRange, duration, gib, label, rate, tokens, whole } from "./format.js";
-import { gradeRing, legend, memoryBar, memoryParts } from "./widgets.js";
+import { amount, counted, decodeRange, duration, gib, label, rate, tokens, whole } from "./format.js";
+import { deviceMemory } from "./report_machine.js";
+import { figure, gradeRing, legend, memoryBar, memoryParts } from "./widgets.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {Entry, Evaluation, Memory, Report} from "./types.js" */
+/** @import {Entry, Evaluation, Hardware, Memory, Report} from "./types.js" */
 
 /**
  * @param {Report} report
@@ -39,29 +40,16 @@ function scoreParts(parts) {
   );
 }
 
-/**
- * @param {string} name
- * @param {string} value With its unit after a no-break space.
- * @param {...string} notes
- */
-function figure(name, value, ...notes) {
-  const [number, unit] = value.split("\u00a0");
-  return html(
-    "div",
-    "",
-    html("dt", "", name),
-    html("dd", "value", number, unit && html("small", "", ` ${unit}`)),
-    notes.map((note) => html("dd", "quiet", note)),
-  );
-}
-
 /** @param {Evaluation} cell */
-function figures({ speed, basis, options = {}, safeContextTokens, maxConcurrency }) {
+function figures({ speed, serving, basis, options = {}, safeContextTokens, maxConcurrency }) {
   if (!speed) return undefined;
-  const shared = (options.concurrency ?? 1) > 1;
+  const shared = (options.concurrency ?? 1) > 1 || serving !== undefined;
   const room = maxConcurrency
-    ? `At ${tokens(options.contextTokens)}, room for ${counted(maxConcurrency, "user")}`
+    ? `At ${tokens(options.contextTokens)}, room for ${counted(maxConcurrency, serving ? "such request" : "user")}`
     : `${tokens(options.contextTokens)} does not fit with headroom`;
+  const load = serving
+    ? `${amount(serving.requestsPerSecond)} requests a second, of at most ${amount(serving.maxRequestsPerSecond)}`
+    : `${counted(options.concurrency ?? 1, "user")} at once`;
   return html(
     "dl",
     "figures",
@@ -71,13 +59,15 @@ function figures({ speed, basis, options = {}, safeContextTokens, maxConcurrency
       `Likely ${decodeRange(speed)}`,
       label(basis, "BASIS"),
     ),
-    shared &&
-      figure(
-        "Decode for all users",
-        rate(speed.totalTokensPerSecond),
-        `${counted(options.concurrency ?? 1, "user")} at once`,
-      ),
-    figure("First token", duration(speed.ttftMs), `After a ${whole(options.promptTokens)}-token prompt`),
+    shared && figure("Decode for all users", rate(speed.totalTokensPerSecond), load),
+    serving?.saturated
+      ? figure("First token", "Ever later", "The queue keeps growing")
+      : figure(
+          "First token",
+          duration(speed.ttftMs),
+          `After a ${whole(options.promptTokens)}-token prompt`,
+          serving && `95% within ${duration(serving.ttftP95Ms)}`,
+        ),
     figure("Prefill", rate(speed.prefillTokensPerSecond), "Reading one prompt"),
     figure("Safe context", safeContextTokens ? `${tokens(safeContextTokens)}\u00a0tokens` : "None", room),
   );
@@ -110,7 +100,7 @@ function memoryBreakdown(memory, tight) {
         html("b", "", gib(neededGib)),
         ` of ${gib(availableGib)} usable${share}`,
         tight ? ", before optional headroom" : "",
-        offloadedGib ? `, with ${gib(offloadedGib)} moved to the host` : "",
+        offloadedGib ? `, with ${gib(offloadedGib)} moved to RAM` : "",
       ),
     ),
     memoryBar(memory),
@@ -121,9 +111,10 @@ function memoryBreakdown(memory, tight) {
 /**
  * @param {Report} report
  * @param {Map<string, Entry>} runtimes
+ * @param {Map<string, Hardware>} devices Those of a machine with unlike ones.
  * @returns {Child[]}
  */
-export function verdict(report, runtimes) {
+export function verdict(report, runtimes, devices) {
   const cell = report.evaluation;
   return [
     html(
@@ -142,5 +133,6 @@ export function verdict(report, runtimes) {
     ),
     figures(cell),
     cell.memory && memoryBreakdown(cell.memory, cell.fit === "FIT_TIGHT"),
+    deviceMemory(report, devices),
   ];
 }

@@ -1,6 +1,9 @@
 // Drop-downs that mirror the page's query.
 
-import { fill, html } from "./dom.js";
+import { byId, fill, html } from "./dom.js";
+import { changed, withQuery } from "./links.js";
+
+/** @import {Entry} from "./types.js" */
 
 /** @typedef {[value: string, text: string]} Choice The value "" is the default. */
 
@@ -9,6 +12,12 @@ import { fill, html } from "./dom.js";
  * @returns {Choice[]}
  */
 export const plainChoices = (values) => values.map((value) => [String(value), String(value)]);
+
+/**
+ * @param {Map<string, Entry>} entries
+ * @returns {Choice[]}
+ */
+export const entryChoices = (entries) => [...entries.values()].map(({ id, name = id }) => [id, name]);
 
 /** @type {Choice[]} */
 export const USER_CHOICES = [["", "1"], ...plainChoices([2, 4, 8, 16, 32, 64, 128, 256])];
@@ -29,4 +38,31 @@ export function offer(form, name, choices, value) {
     select,
     all.map(([known, text]) => html("option", { value: known }, text)),
   ).value = value ?? "";
+}
+
+/**
+ * @param {Map<string, Entry>} workloads
+ * @param {URLSearchParams} settings
+ * @returns {Choice[]} The standard one is the default.
+ */
+export const workloadChoices = (workloads, settings) =>
+  [...workloads.values()].map(({ id, name = id, standard }) => [
+    standard && settings.get("workload") !== id ? "" : id,
+    name,
+  ]);
+
+/**
+ * Lists in #other-settings those that `form` has no control for, and offers to reset them all.
+ * @param {HTMLElement} form
+ * @param {URLSearchParams} settings
+ */
+export function showOtherSettings(form, settings) {
+  const others = [...settings].filter(([name]) => !form.querySelector(`[name="${CSS.escape(name)}"]`));
+  const reset = Object.fromEntries([...settings.keys()].map((name) => [name, undefined]));
+  const href = withQuery(location.pathname, changed(new URLSearchParams(location.search), reset));
+  fill(
+    byId("other-settings"),
+    others.length > 0 && `Also set: ${others.map(([name, value]) => `${name} = ${value}`).join(", ")}. `,
+    String(settings) !== "" && html("a", { href, "data-stay": "" }, "Reset all settings"),
+  );
 }

@@ -37,6 +37,10 @@
  * @property {string} id
  * @property {string} [name]
  * @property {boolean} [standard]
+ * @property {number} [promptTokens]
+ * @property {number} [outputTokens]
+ * @property {number} [targetTtftMs]
+ * @property {number} [targetTokensPerSecond]
  * @property {{id: string}[]} [cacheTypes]
  */
 
@@ -45,10 +49,48 @@
  * @property {string} [runtime]
  * @property {string} [kvCacheType]
  * @property {number} [contextTokens]
+ * @property {number} [cachedTokens]
  * @property {number} [promptTokens]
  * @property {number} [outputTokens]
  * @property {number} [concurrency]
  * @property {number} [deviceCount]
+ * @property {{requestsPerSecond?: number}} [traffic]
+ */
+
+/**
+ * @typedef {object} Serving
+ * @property {number} [ttftP95Ms]
+ * @property {number} [requestsPerSecond]
+ * @property {number} [maxRequestsPerSecond]
+ * @property {boolean} [saturated]
+ */
+
+/**
+ * @typedef {object} DeviceShare
+ * @property {string} hardwareId
+ * @property {number} [layerCount]
+ * @property {number} [requiredGib]
+ * @property {number} [availableGib]
+ */
+
+/**
+ * @typedef {object} Machine
+ * @property {{hardware?: string, count?: number}[]} [devices]
+ * @property {{memoryGib?: number, processor?: string}} [host]
+ * @property {string} [priceDate]
+ */
+
+/**
+ * @typedef {object} Cost
+ * @property {string} [currency]
+ * @property {number} [devices]
+ * @property {number} [host]
+ * @property {number} [total]
+ * @property {number} [hostMemoryGib]
+ * @property {number} [perHour]
+ * @property {number} [perMillionOutputTokens]
+ * @property {boolean} [rented]
+ * @property {string} [condition]
  */
 
 /**
@@ -96,6 +138,10 @@
  * @property {Options} [options]
  * @property {string} [basis]
  * @property {boolean} [publishedFileKnown]
+ * @property {string} [parallelism]
+ * @property {DeviceShare[]} [devices]
+ * @property {Cost} [cost]
+ * @property {Serving} [serving]
  */
 
 /** @typedef {Cell & Price} Evaluation */
@@ -134,7 +180,7 @@
  * @property {Finding[]} [reasons]
  * @property {number} [memoryDifferenceGib]
  * @property {number} [bandwidthDifferenceGbPerSecond]
- * @property {number} [costUsd]
+ * @property {number} [cost]
  * @property {number} [totalCost]
  */
 
@@ -146,6 +192,7 @@
  * @property {Evaluation} evaluation
  * @property {Model} model
  * @property {Hardware} hardware
+ * @property {Machine} [machine]
  * @property {Finding} [verdict]
  * @property {string} [summary]
  * @property {Finding} [nextStep]
@@ -166,8 +213,25 @@
  * @property {Finding[]} [moreModelNotes]
  * @property {Upgrade[]} [upgrades]
  * @property {Finding[]} [upgradeNotes]
- * @property {{question: string, answer: string}[]} [faq]
+ * @property {{code: string, question: string, answer: string}[]} [faq]
  * @property {string} [catalogVersion]
  */
+
+/**
+ * A ServingPlan.
+ * @typedef {object} Plan
+ * @property {Evaluation} evaluation
+ * @property {Cost} cost
+ * @property {number} replicaCount
+ * @property {number} machineCount
+ * @property {string} machineName
+ * @property {Command[]} [commands]
+ * @property {number} [rentPerHour]
+ * @property {number} [purchaseCost]
+ * @property {number} [breakEvenUtilization]
+ * @property {Finding[]} [notes]
+ */
+
+/** @typedef {{plans?: Plan[], notes?: Finding[], nearestMiss?: Plan}} Plans A PlanServingResponse. */
 
 export {};

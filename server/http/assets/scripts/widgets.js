@@ -1,7 +1,7 @@
 // The small pieces that several pages show.
 
 import { Refusal } from "./api.js";
-import { fill, html, svg, withWidth } from "./dom.js";
+import { byId, fill, html, svg, withWidth } from "./dom.js";
 import { decodeRange, gib, label, rate } from "./format.js";
 
 /** @import {Child} from "./dom.js" */
@@ -60,6 +60,23 @@ export function gradeRing(cell) {
  * @param {Child} note
  */
 export const noted = (figure, note) => html("span", "noted", html("span", "", figure), note && html("small", "", note));
+
+/**
+ * A large figure, for a list of the class "figures".
+ * @param {string} name
+ * @param {string} value With its unit after a no-break space.
+ * @param {...(string | false | undefined)} notes
+ */
+export function figure(name, value, ...notes) {
+  const [number, unit] = value.split("\u00a0");
+  return html(
+    "div",
+    "",
+    html("dt", "", name),
+    html("dd", "value", number, unit && html("small", "", ` ${unit}`)),
+    notes.map((note) => Boolean(note) && html("dd", "quiet", note)),
+  );
+}
 
 /** @param {{speed?: Speed}} cell */
 export function decodeFigure(cell) {
@@ -170,6 +187,20 @@ export function table(name, columns, rows, current) {
     { class: "table", role: "region", "aria-label": name, tabindex: 0 },
     html("table", "", html("thead", "", html("tr", "", head)), html("tbody", "", body)),
   );
+}
+
+/**
+ * Fills a section under its heading, or hides it if there is nothing to show.
+ * @param {string} id
+ * @param {Child[]} children
+ */
+export function section(id, children) {
+  const body = byId(id);
+  // What the reader has unfolded stays so.
+  const unfolded = [...body.querySelectorAll("details[open]")].map((details) => details.id);
+  fill(body, children);
+  for (const details of body.querySelectorAll("details")) details.open = unfolded.includes(details.id);
+  (body.closest("section") ?? body).hidden = !body.hasChildNodes();
 }
 
 /**

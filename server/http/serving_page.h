@@ -1,0 +1,17 @@
+// The serving page, whose script fetches the plans for a model.
+
+#ifndef FITMATRIX_SERVER_HTTP_SERVING_PAGE_H_
+#define FITMATRIX_SERVER_HTTP_SERVING_PAGE_H_
+
+#include "catalog/catalog.h"
+#include "server/http/http_message.h"
+
+namespace fitmatrix {
+
+// The page for the `model` in `query`, or one that asks for a model. A name
+// that does not resolve gets a page of choices, as in pages.h.
+HttpResponse ServingPage(const Catalog& catalog, const QueryParameters& query);
+
+}  // namespace fitmatrix
+
+#endif  // FITMATRIX_SERVER_HTTP_SERVING_PAGE_H_
