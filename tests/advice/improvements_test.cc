@@ -128,6 +128,14 @@ TEST(ImprovementsTest, HostMemoryHasItsPrice) {
       "model: 'gpt-oss-120b' hardware: '4090 + 32GB RAM'", "more_host_memory");
   EXPECT_TRUE(added.purchase());
   EXPECT_NEAR(added.cost(), 16 * 19.73, 0.01);
+  // Three cards need a workstation. One that is bought comes with 128 GiB, but
+  // this one has 16, and needs 48.
+  EXPECT_NEAR(
+      ImprovementFor(
+          "model: 'gpt-oss-120b' hardware: '3x RTX 3060 12GB + 16GB RAM'",
+          "more_host_memory")
+          .cost(),
+      32 * 6.22, 0.01);
   // A desktop's memory is too slow for 22 billion active weights.
   const v1::Improvement moved = ImprovementFor(
       "model: 'qwen3-235b-a22b' hardware: '4090' workload: 'chat'",

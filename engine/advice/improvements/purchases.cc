@@ -189,10 +189,8 @@ class HostSearch {
 
   double PriceOf(const v1::HostClass* new_class, double gib) const {
     if (new_class != nullptr) return HostPriceUsd(*new_class, gib);
-    return own_class_ == nullptr
-               ? 0
-               : HostPriceUsd(*own_class_, gib) -
-                     HostPriceUsd(*own_class_, installed_gib_);
+    if (own_class_ == nullptr) return 0;
+    return (gib - installed_gib_) * own_class_->memory_usd_per_gib();
   }
 
   Proposer& proposer_;
