@@ -1,6 +1,5 @@
 #include "engine/answer/estimator.h"
 
-#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -57,8 +56,8 @@ std::vector<Figures> Estimator::EstimateOnEveryDevice(const Cell& cell) const {
 }
 
 bool Estimator::PlainlyFails(const Cell& cell) const {
-  const float least_gib = cell.model->quants[cell.quant].least_loaded_gib;
-  if (cell.file_gib > 0) return std::isinf(least_gib);
+  // The user's own file may be smaller, or of a quant that is not offered.
+  if (cell.file_gib > 0) return false;
   double room_gib =
       cell.device().has_dedicated_memory() ? cell.host_memory_gib() : 0;
   const Machine& machine = *cell.machine;
@@ -66,7 +65,7 @@ bool Estimator::PlainlyFails(const Cell& cell) const {
     room_gib += group.device->memory.gib *
                 (machine.is_bare() ? cell.options.device_count() : group.count);
   }
-  return least_gib > room_gib;
+  return cell.model->quants[cell.quant].least_loaded_gib > room_gib;
 }
 
 Estimator::SharedGroups Estimator::GroupsFor(

@@ -232,6 +232,15 @@ TEST(ReportTest, AUsersFileSizeStaysWithItsQuant) {
   EXPECT_THAT(CodesOf(own.command_notes()), Contains("own_file"));
 }
 
+TEST(ReportTest, AUsersFileOfAQuantThatIsNotOfferedCanBeRecommended) {
+  // The release's 11.3 GiB leave the card no headroom, and this file does.
+  const v1::EvaluateResponse report = ReportOn(
+      "model: 'gpt-oss-20b' hardware: 'rtx-3060-12gb' quant: 'Q4_K_M' "
+      "file_gib: 9.5");
+  EXPECT_EQ(report.evaluation().fit(), v1::FIT_RUNS_WELL);
+  EXPECT_EQ(report.recommended_quant(), "Q4_K_M");
+}
+
 TEST(ReportTest, AnImpossibleFileSizeIsRefused) {
   // 8.03 billion weights at 4.9 bits are 4.6 GiB.
   for (const auto& [gib, possible] :
