@@ -168,6 +168,16 @@ TEST(ReportTest, SaysWhatWasAssumedAndNotWhatWasGiven) {
   EXPECT_THAT(codes, Not(Contains("default_runtime")));
 }
 
+TEST(ReportTest, SaysThatFlashAttentionIsOnWhereItCannotBeTurnedOff) {
+  const v1::EvaluateResponse report = ReportOn(R"(
+      model: "llama-3.1-8b-instruct" hardware: "rtx-4090-24gb" quant: "BF16"
+      options { runtime: "vllm" flash_attention: false })");
+  const auto cache = std::ranges::find(report.assumptions(), "default_cache",
+                                       &v1::Finding::code);
+  ASSERT_NE(cache, report.assumptions().end());
+  EXPECT_THAT(cache->message(), HasSubstr("flash attention on"));
+}
+
 TEST(ReportTest, NamesWhatLimitsASetup) {
   const auto limits = [](const std::string& model, const std::string& device) {
     return CodesOf(ReportOn(absl::StrCat("model: '", model, "' hardware: '",

@@ -214,7 +214,7 @@ void ExplainSetupDefaults(const EvaluatedCell& current, Findings* out) {
   if (current.evaluation.fit() == v1::FIT_UNSUPPORTED) return;
   add(asked.cache_type == usual.cache_type, "default_cache", "The KV cache is ",
       options.kv_cache_type(), ", with flash attention ",
-      asked.options.flash_attention() ? "on." : "off.");
+      options.flash_attention() ? "on." : "off.");
   add(asked.options.micro_batch_tokens() == 0, "default_micro_batch",
       "A prompt is computed ", CountText(options.micro_batch_tokens()),
       " tokens at a time.");
