@@ -52,7 +52,9 @@ absl::Status RefuseToken(absl::string_view cause) {
 ResumeTokens::ResumeTokens(const v1::EvaluateMatrixRequest& request,
                            absl::string_view catalog_version)
     : request_hash_(HashWithoutToken(request)),
-      catalog_hash_(Fingerprint(catalog_version)) {}
+      catalog_hash_(Fingerprint(catalog_version)),
+      offset_(request.offset()),
+      limit_(request.limit()) {}
 
 std::string ResumeTokens::Write(const StreamPosition& position) const {
   const std::string bytes = PackWords(
@@ -86,8 +88,11 @@ absl::StatusOr<StreamPosition> ResumeTokens::Read(
     return RefuseToken("it is from another catalog version");
   if (request != request_hash_)
     return RefuseToken("it is from another request");
+  const auto row_count = static_cast<int64_t>(rows);
+  if (limit_ > 0 && row_count - offset_ > limit_)
+    return RefuseToken("it is past the request's limit");
   return StreamPosition{.last_key = {.order = order, .index = index},
-                        .row_count = static_cast<int64_t>(rows)};
+                        .row_count = row_count};
 }
 
 std::string SortKeyOf(const Key& key) {

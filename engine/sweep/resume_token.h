@@ -23,18 +23,21 @@ struct StreamPosition {
 // and mix-ups, not signed: forging one only picks a place in one's own answer.
 class ResumeTokens {
  public:
+  // REQUIRES: the offset of `request` is not negative.
   ResumeTokens(const v1::EvaluateMatrixRequest& request,
                absl::string_view catalog_version);
 
   std::string Write(const StreamPosition& position) const;
 
-  // A token that is damaged, or from another request, catalog or engine, is
-  // INVALID_ARGUMENT, saying which.
+  // A token that is damaged, past the request's limit, or from another request,
+  // catalog or engine, is INVALID_ARGUMENT, saying which.
   absl::StatusOr<StreamPosition> Read(absl::string_view token) const;
 
  private:
   uint64_t request_hash_;
   uint64_t catalog_hash_;
+  int64_t offset_;
+  int64_t limit_;
 };
 
 // Returns bytes that sort as `key` does.

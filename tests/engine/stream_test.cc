@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/sweep/grid_order.h"
+#include "engine/sweep/resume_token.h"
 #include "tests/engine/asking.h"
 
 namespace fitmatrix {
@@ -58,6 +59,18 @@ TEST(ResumeTest, RefusesDamageAndOtherRequestsAndCatalogs) {
       IsInvalid("another catalog"));
   request.set_rank_by(v1::RANK_BY_DECODE);
   EXPECT_THAT(SharedEngine().OpenMatrix(request), IsInvalid("another request"));
+}
+
+TEST(ResumeTest, RefusesAPlaceThatNoStreamReaches) {
+  v1::EvaluateMatrixRequest request = ThreeBatchRequest();
+  request.set_offset(3);
+  request.set_limit(4);
+  const ResumeTokens tokens(request, SharedCatalog()->version());
+  request.set_resume_token(tokens.Write({.row_count = 7}));
+  EXPECT_TRUE(SharedEngine().OpenMatrix(request).ok());
+  request.set_resume_token(tokens.Write({.row_count = 8}));
+  EXPECT_THAT(SharedEngine().OpenMatrix(request),
+              IsInvalid("past the request's limit"));
 }
 
 TEST(OffsetTest, PagesJoinUpAndRanksCountFromTheTop) {
