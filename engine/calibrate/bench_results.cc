@@ -151,6 +151,7 @@ absl::StatusOr<std::vector<Measurement>> ParseBenchResults(
   ASSIGN_OR_RETURN(const std::vector<Json> results, SplitResults(text));
   std::vector<Measurement> measurements;
   int number = 0;
+  bool assumes_setup = false;
   for (const Json& result : results) {
     ServingRun run = {.origin = absl::StrCat("result ", ++number)};
     RETURN_IF_ERROR(InField(run.origin, ReadResult(result, setup, run)));
@@ -163,13 +164,13 @@ absl::StatusOr<std::vector<Measurement>> ParseBenchResults(
     }
     RETURN_IF_ERROR(InField(run.origin, run.AppendTo(measurements)));
     const v1::Options& options = run.request.options();
-    if (notes.empty() &&
-        (options.runtime().empty() ||
-         options.device_count() + options.parallel().tensor() == 0)) {
-      notes.emplace_back(
-          "a result that states no runtime or device_count is taken for the "
-          "usual runtime, or the hardware's own devices");
-    }
+    assumes_setup |= options.runtime().empty() ||
+                     options.device_count() + options.parallel().tensor() == 0;
+  }
+  if (assumes_setup) {
+    notes.emplace_back(
+        "a result that states no runtime or device_count is taken for the "
+        "usual runtime, or the hardware's own devices");
   }
   return measurements;
 }

@@ -80,6 +80,17 @@ TEST(ServingFilesTest, ABenchmarkResultIsAClosedLoopOrARate) {
   EXPECT_EQ(rows[2].request.options().traffic().requests_per_second(), 10);
 }
 
+TEST(ServingFilesTest, AnAssumedRuntimeIsNotedOnceWhateverElseIs) {
+  std::string failed = kBenchResult;
+  failed.insert(1, "\"failed\": 3, ");
+  std::vector<std::string> notes;
+  Unwrap(ParseMeasurements(failed + kBenchResult + kBenchResult, "bench.json",
+                           &notes, {{"hardware", "H200"}}));
+  EXPECT_THAT(notes,
+              testing::ElementsAre(testing::HasSubstr("result 1 is left out"),
+                                   testing::HasSubstr("states no runtime")));
+}
+
 TEST(ServingFilesTest, ABenchmarkResultSaysWhatItLacks) {
   EXPECT_THAT(ParseMeasurements(kBenchResult, "bench.json"),
               FailsWith(kBadFile,
