@@ -1,19 +1,18 @@
 #include "engine/advice/evaluated_cell.h"
 
-#include <algorithm>
 #include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "catalog/base/format.h"
+#include "catalog/index_of_id.h"
 #include "engine/advice/findings.h"
 
 namespace fitmatrix {
 
 std::string EvaluatedCell::SetupName() const {
-  return DevicesText(machine().name(),
-                     machine().is_bare() ? cell.options.device_count() : 1);
+  return MachineText(machine(), cell.options.device_count());
 }
 
 std::string EvaluatedCell::DecodeText() const {
@@ -44,19 +43,17 @@ std::string EvaluatedCell::FirstTokenSentence() const {
 
 absl::string_view EvaluatedCell::RuntimeName() const {
   const int index = IndexOfId(catalog().runtimes(), options().runtime());
-  return index < 0 ? options().runtime() : catalog().runtimes(index).name();
+  return index == kNoIndex ? options().runtime()
+                           : catalog().runtimes(index).name();
 }
 
 const v1::Runtime* EvaluatedCell::FindEngine() const {
-  const auto& runtimes = catalog().runtimes();
-  const int index = IndexOfId(runtimes, options().runtime());
-  if (index < 0) return nullptr;
-  if (runtimes[index].engines().empty()) return &runtimes[index];
-  for (const std::string& id : runtimes[index].engines()) {
-    const int engine = IndexOfId(runtimes, id);
-    if (engine >= 0 && HasFormat(quant(), runtimes[engine].rules().format())) {
-      return &runtimes[engine];
-    }
+  const int runtime = IndexOfId(catalog().runtimes(), options().runtime());
+  if (runtime == kNoIndex) return nullptr;
+  const RuntimeRules& rules = estimator.catalog().runtimes();
+  for (const int engine : rules.engines[runtime]) {
+    if (rules.quants[engine][cell.quant].loads)
+      return &catalog().runtimes(engine);
   }
   return nullptr;
 }
@@ -68,12 +65,6 @@ bool EvaluatedCell::HasDefaultMicroBatch() const {
 
 bool EvaluatedCell::HasDedicatedMemory() const {
   return cell.device().has_dedicated_memory();
-}
-
-bool HasFormat(const v1::Quant& quant, v1::WeightFormat format) {
-  return std::any_of(
-      quant.encodings().begin(), quant.encodings().end(),
-      [&](const v1::Encoding& each) { return each.format() == format; });
 }
 
 bool HasCapability(const v1::Model& model, v1::Capability capability) {

@@ -94,7 +94,6 @@ constexpr bool OnDevice(v1::Fit fit) {
 // Whether `fit` comes before `other` in v1::Fit's order from best to worst.
 constexpr bool FitsBetter(v1::Fit fit, v1::Fit other) { return fit < other; }
 
-bool HasFormat(const v1::Quant& quant, v1::WeightFormat format);
 bool HasCapability(const v1::Model& model, v1::Capability capability);
 
 // Returns the gist of `evaluation`.

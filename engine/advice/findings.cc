@@ -21,6 +21,10 @@ std::string DevicesText(absl::string_view name, int32_t count) {
   return count == 1 ? std::string(name) : absl::StrCat(count, " x ", name);
 }
 
+std::string MachineText(const Machine& machine, int32_t asked_count) {
+  return DevicesText(machine.name(), machine.is_bare() ? asked_count : 1);
+}
+
 absl::string_view FitText(v1::Fit fit) {
   switch (fit) {
     case v1::FIT_RUNS_WELL:

@@ -183,4 +183,10 @@ int UsualQuant(const Estimator& estimator, const Cell& cell) {
                                                                     : native;
 }
 
+Cell WithQuantToBuyFor(const Estimator& estimator, const Cell& cell) {
+  return HurtsQuality(estimator.catalog().contents(), cell)
+             ? WithQuant(cell, UsualQuant(estimator, cell))
+             : cell;
+}
+
 }  // namespace fitmatrix

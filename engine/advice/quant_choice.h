@@ -44,6 +44,10 @@ int QuantToRecommend(const Estimator& estimator, const Cell& cell);
 // offered.
 int UsualQuant(const Estimator& estimator, const Cell& cell);
 
+// Returns the cell to judge a purchase by: at the usual quant, if its own hurts
+// quality. Nobody buys hardware to run a quant that spoils the model.
+Cell WithQuantToBuyFor(const Estimator& estimator, const Cell& cell);
+
 }  // namespace fitmatrix
 
 #endif  // FITMATRIX_ENGINE_ADVICE_QUANT_CHOICE_H_

@@ -12,12 +12,6 @@
 
 namespace fitmatrix {
 
-// Whether the request says how much host memory there is.
-inline bool StatesHostMemory(const Cell& cell) {
-  return cell.options.has_host_memory_gib() ||
-         cell.machine->spare_host_gib.has_value();
-}
-
 // Whether the run offloads more than a typical computer holds, though nobody
 // said that this one is larger.
 inline bool NeedsUnstatedHost(const v1::CatalogFile& catalog, const Cell& cell,

@@ -58,13 +58,9 @@ std::vector<Figures> Estimator::EstimateOnEveryDevice(const Cell& cell) const {
 bool Estimator::PlainlyFails(const Cell& cell) const {
   // The user's own file may be smaller, or of a quant that is not offered.
   if (cell.file_gib > 0) return false;
-  double room_gib =
-      cell.device().has_dedicated_memory() ? cell.host_memory_gib() : 0;
-  const Machine& machine = *cell.machine;
-  for (const LikeDevices& group : machine.groups) {
-    room_gib += group.device->memory.gib *
-                (machine.is_bare() ? cell.options.device_count() : group.count);
-  }
+  const double room_gib =
+      cell.machine->UsableGib(cell.options.device_count()) +
+      (cell.device().has_dedicated_memory() ? cell.host_memory_gib() : 0);
   return cell.model->quants[cell.quant].least_loaded_gib > room_gib;
 }
 

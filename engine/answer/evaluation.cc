@@ -51,24 +51,7 @@ void WriteCost(const MachineCost& cost, const v1::Buyer& buyer,
   evaluation->set_price_basis(price.basis);
   evaluation->mutable_price_date()->assign(price.date.data(),
                                            price.date.size());
-
-  v1::Cost& out = *evaluation->mutable_cost();
-  out.set_currency(buyer.currency());
-  out.set_devices(price.amount);
-  out.set_host(cost.host);
-  out.set_total(cost.total);
-  out.set_per_hour(cost.per_hour);
-  out.set_per_million_output_tokens(
-      output_per_second > 0 ? cost.per_hour / 3600 / output_per_second * 1e6
-                            : 0);
-  out.set_host_class((cost.host_class != nullptr
-                          ? *cost.host_class
-                          : v1::HostClass::default_instance())
-                         .id());
-  out.set_host_memory_gib(cost.host_memory_gib);
-  out.set_power_per_hour(cost.power_per_hour);
-  out.set_rented(cost.rented);
-  out.set_condition(price.condition);
+  cost.WriteTo(buyer, 1, output_per_second, evaluation->mutable_cost());
 }
 
 // Without traffic each user's prompt is prefilled in turn, and then all decode
@@ -125,13 +108,10 @@ bool AssumesHost(const Cell& cell, const v1::Evaluation& evaluation) {
   const bool has_bandwidth =
       machine.entry->host().bandwidth_gb_per_second() > 0 ||
       cell.options.host_bandwidth_gb_per_second() > 0;
-  if (!machine.is_bare() && machine.entry->devices().empty())
-    return !has_bandwidth;
-  const bool has_memory =
-      machine.spare_host_gib.has_value() || cell.options.has_host_memory_gib();
+  if (machine.is_host_alone()) return !has_bandwidth;
   return (evaluation.fit() == v1::FIT_OFFLOAD ||
           evaluation.reason().code() == v1::REASON_CODE_HOST_MEMORY) &&
-         !(has_memory && has_bandwidth);
+         !(StatesHostMemory(cell) && has_bandwidth);
 }
 
 void WriteCaveats(const Cell& cell, const TokenCounts& tokens,

@@ -33,20 +33,10 @@ Weights LeastWeights(const QuantFiles& quant) {
   return least.dense_bytes < kNone ? least : Weights();
 }
 
-double DeviceRoomGib(const Machine& machine, int32_t asked_count) {
-  double gib = 0;
-  for (const LikeDevices& group : machine.groups) {
-    gib += group.device->memory.gib *
-           (machine.is_bare() ? asked_count : group.count);
-  }
-  return kRoomSlack * gib;
-}
-
 double HostRoomGib(const Cell& cell, const Machine& machine) {
   if (!machine.largest->has_dedicated_memory()) return 0;
-  const double spare_gib = machine.spare_host_gib.value_or(-1);
   return kRoomSlack *
-         (spare_gib < 0 ? cell.assumed_host_memory_gib() : spare_gib);
+         machine.spare_host_gib.value_or(cell.assumed_host_memory_gib());
 }
 
 // At the host's peak bandwidth. Where nothing can be offloaded, it is too slow
@@ -106,7 +96,7 @@ LeastCosts DescribeLeastCosts(const Cell& cell, const PreparedMachine& machine,
   // Slices and stages between them gain no more than the count of devices.
   const float prompt_share = share / Max(1, prefill.pipeline_efficiency);
   return {
-      .device_gib = Narrow(DeviceRoomGib(machine, asked_count)),
+      .device_gib = Narrow(kRoomSlack * machine.UsableGib(asked_count)),
       .host_gib = Narrow(HostRoomGib(cell, machine)),
       .seconds_per_weight_byte = share * decode.seconds_per_weight_byte,
       .seconds_per_expert_byte =
@@ -130,7 +120,7 @@ LeastCosts DescribeLeastCosts(const Cell& cell, const PreparedMachine& machine,
                               int32_t asked_count) {
   const double share = 1.0 / machine.DeviceCount(asked_count);
   const LeastCosts room = {
-      .device_gib = Narrow(DeviceRoomGib(machine, asked_count)),
+      .device_gib = Narrow(kRoomSlack * machine.UsableGib(asked_count)),
       .host_gib = Narrow(HostRoomGib(cell, machine))};
   const float host_byte_s = SecondsPerHostByte(cell, machine);
   std::optional<LeastCosts> least;

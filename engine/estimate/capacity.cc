@@ -11,8 +11,6 @@ namespace fitmatrix {
 namespace {
 
 constexpr int32_t kContextStep = 256;
-// Claimed for a model of unknown limit: what most recent ones support.
-constexpr int32_t kUsualContextLimit = 128 * 1024;
 
 // Returns the largest n in [1, last] with excess(n) <= 0, or 0. The excess
 // never falls and is nearly linear, so interpolation finds it in a few steps.
@@ -84,7 +82,7 @@ int32_t SafeContextTokens(const RunConfig& config, const DeviceMemory& device,
   const int32_t stated = config.model().entry->max_context_tokens();
   const int32_t limit =
       stated > 0 ? std::min(stated, MaxContextTokens())
-                 : std::max(kUsualContextLimit, config.tokens.context);
+                 : std::max(kUsualContextLimitTokens, config.tokens.context);
   const auto tokens = [&](int32_t steps) {
     return std::min(steps * kContextStep, limit);
   };

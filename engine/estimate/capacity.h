@@ -11,6 +11,9 @@
 
 namespace fitmatrix {
 
+// Assumed of a model whose limit is not known: what most recent ones support.
+inline constexpr int32_t kUsualContextLimitTokens = 128 * 1024;
+
 // Returns the largest context at which `config` fits `device` with its
 // headroom, in steps of 256 tokens up to the model's limit, or 0. Nothing is
 // offloaded, unless the cell places it by hand.

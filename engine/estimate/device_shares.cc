@@ -79,7 +79,7 @@ void WriteDeviceShares(
   const LayerRun run(sizes, placement);
 
   for (const LikeDevices& group : machine.groups) {
-    for (int32_t i = 0; i < (machine.is_bare() ? count : group.count); ++i) {
+    for (int32_t i = 0; i < machine.CountIn(group, count); ++i) {
       const StageMemory<1>& memory =
           stages[stages.size() == 1 ? 0 : out->size()];
       v1::DeviceShare& share = *out->Add();

@@ -196,18 +196,12 @@ void ExplainNoRuntime(const PreparedCatalog& catalog, const Cell& cell,
       Explain(reason, choice.refusal, runtime, " does not load ", quant, ".");
       break;
     case v1::REASON_CODE_QUANT_HARDWARE: {
-      const int engine = choice.nearest->stack.engine;
-      const int support = catalog.runtimes().quants[engine][cell.quant].support;
+      const v1::QuantSupport& support = catalog.runtimes().SupportOf(
+          choice.nearest->stack.engine, cell.quant);
       Explain(reason, choice.refusal, runtime, " has no ", quant,
               " kernel for ",
               cell.machine->mixed ? "one of these devices" : "this device",
-              ". It needs ",
-              catalog.contents()
-                  .runtimes(engine)
-                  .rules()
-                  .quants(support)
-                  .requirement(),
-              ".");
+              ". It needs ", support.requirement(), ".");
       break;
     }
     case v1::REASON_CODE_CACHE_TYPE:

@@ -14,14 +14,6 @@
 namespace fitmatrix {
 namespace {
 
-const v1::QuantSupport& SupportOf(const PreparedCatalog& catalog, int engine,
-                                  int quant) {
-  const int index = catalog.runtimes().quants[engine][quant].support;
-  return index == kNoIndex
-             ? v1::QuantSupport::default_instance()
-             : catalog.contents().runtimes(engine).rules().quants(index);
-}
-
 const v1::CacheType& CacheTypeOf(const RunConfig& config) {
   const auto& types = config.catalog.contents().cache_types();
   const std::string& required = config.rule.cache_type();
@@ -113,7 +105,7 @@ RunConfig::RunConfig(const PreparedCatalog& prepared, const Cell& asked,
       rule(limits.RuleFor(*model().entry)),
       cache_type(CacheTypeOf(*this)),
       file(FileOf(*this)),
-      support(SupportOf(catalog, stack.engine, cell.quant)),
+      support(catalog.runtimes().SupportOf(stack.engine, cell.quant)),
       batch_limits(cell.options.has_traffic()
                        ? batch
                        : v1::BatchLimits::default_instance()),

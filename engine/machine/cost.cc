@@ -23,7 +23,7 @@ bool TakesCatalogPrices(const v1::Machine& offer) {
 // A machine with no device is any computer of its size and speed, unless its
 // processor is sold only as a system.
 bool IsPlainHost(const Machine& machine) {
-  return !machine.is_bare() && machine.entry->devices().empty() &&
+  return machine.is_host_alone() &&
          machine.largest->entry->price_kind() != v1::PRICE_KIND_SYSTEM &&
          TakesCatalogPrices(*machine.entry);
 }
@@ -36,6 +36,27 @@ ComparedCost MachineCost::For(const v1::Buyer& buyer) const {
     return {.amount = per_hour, .doubted = doubted && !rented};
   return {.amount = buyer.whole_machine() ? total : devices.amount,
           .doubted = doubted};
+}
+
+void MachineCost::WriteTo(const v1::Buyer& buyer, int32_t machine_count,
+                          double output_tokens_per_second,
+                          v1::Cost* out) const {
+  out->set_currency(buyer.currency());
+  out->set_devices(machine_count * devices.amount);
+  out->set_host(machine_count * host);
+  out->set_total(machine_count * total);
+  out->set_per_hour(machine_count * per_hour);
+  out->set_per_million_output_tokens(output_tokens_per_second > 0
+                                         ? out->per_hour() / 3600 /
+                                               output_tokens_per_second * 1e6
+                                         : 0);
+  out->set_host_class(
+      (host_class != nullptr ? *host_class : v1::HostClass::default_instance())
+          .id());
+  out->set_host_memory_gib(host_memory_gib);
+  out->set_power_per_hour(machine_count * power_per_hour);
+  out->set_rented(rented);
+  out->set_condition(devices.condition);
 }
 
 double HostPriceUsd(const v1::HostClass& host, double memory_gib) {
@@ -91,8 +112,7 @@ DevicePrice PriceList::PriceOf(const Machine& machine, int32_t device_count,
 
   DevicePrice price =
       PriceOfOne(*machine.groups.front().device, buyer.new_only());
-  price.amount *=
-      machine.is_bare() ? device_count : machine.groups.front().count;
+  price.amount *= machine.CountIn(machine.groups.front(), device_count);
   for (const LikeDevices& group : absl::MakeSpan(machine.groups).subspan(1)) {
     const DevicePrice one = PriceOfOne(*group.device, buyer.new_only());
     if (price.amount == 0 || one.amount == 0) return {};

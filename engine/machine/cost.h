@@ -42,6 +42,10 @@ struct ComparedCost {
 // As v1::Cost.
 struct MachineCost {
   ComparedCost For(const v1::Buyer& buyer) const;
+  // Overwrites `out` with the cost of `machine_count` such machines, which give
+  // `output_tokens_per_second` between them.
+  void WriteTo(const v1::Buyer& buyer, int32_t machine_count,
+               double output_tokens_per_second, v1::Cost* out) const;
 
   DevicePrice devices;
   const v1::HostClass* host_class = nullptr;  // Null if no host is priced.

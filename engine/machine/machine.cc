@@ -87,13 +87,20 @@ Machine::Machine(const v1::CatalogFile& catalog, const v1::Machine& described,
   links.pcie_bytes_per_second = pcie.bytes_per_second();
 }
 
+double Machine::UsableGib(int32_t asked_count) const {
+  double gib = 0;
+  for (const LikeDevices& group : groups)
+    gib += group.device->memory.gib * CountIn(group, asked_count);
+  return gib;
+}
+
 double Machine::Total(double (v1::Hardware::*figure)() const,
                       int32_t device_count) const {
   double total = 0;
   for (const LikeDevices& group : groups) {
     const double each = (group.device->entry->*figure)();
     if (each == 0) return 0;
-    total += each * (is_bare() ? device_count : group.count);
+    total += each * CountIn(group, device_count);
   }
   return total;
 }

@@ -33,10 +33,19 @@ struct Machine {
           absl::Span<const Device* const> devices);
 
   bool is_bare() const { return own_device_count == 0; }
+  // Whether it is a computer with no device but its processor.
+  bool is_host_alone() const { return !is_bare() && entry->devices().empty(); }
   // What it has where a request's options give `asked_count`.
   int32_t DeviceCount(int32_t asked_count) const {
     return is_bare() ? asked_count : own_device_count;
   }
+  // Of those, the ones in `group`.
+  int32_t CountIn(const LikeDevices& group, int32_t asked_count) const {
+    return is_bare() ? asked_count : group.count;
+  }
+
+  // The memory that a runtime can use on them all.
+  double UsableGib(int32_t asked_count) const;
 
   // Returns the sum of a figure of v1::Hardware over `device_count` devices, or
   // 0 if it is not known of some.

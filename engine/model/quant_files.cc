@@ -22,17 +22,10 @@ constexpr double kWorthwhileSizeRatio = 0.9;
 // Ollama lists sizes to 2 digits, so within this its file is the usual one.
 constexpr double kListedSizePrecision = 0.025;
 
-// A draft layer is one more layer with its own embedding and output matrix.
-double DraftBytes(const v1::Layout& layout, const Weights& weights) {
-  return layout.stored_draft_layer_count() *
-         ((weights.dense_bytes / layout.layer_count()) +
-          (weights.expert_bytes / std::max(1, layout.experts().layer_count())) +
-          (2 * weights.embedding_bytes));
-}
-
 // No layer's matrix takes more than `max_matrix_bits` a weight.
 PerFormat<ModelFile> SizeFiles(const QuantMixes& mixes, int quant,
                                const v1::Layout& layout,
+                               const Dimensions& dimensions,
                                absl::Span<const TensorGroup> tensors,
                                double max_matrix_bits) {
   PerFormat<ModelFile> files;
@@ -47,7 +40,10 @@ PerFormat<ModelFile> SizeFiles(const QuantMixes& mixes, int quant,
     }
   }
   Weights& gguf = files[v1::WEIGHT_FORMAT_GGUF].weights;
-  gguf.draft_bytes = DraftBytes(layout, gguf);
+  // A stored draft layer has its own embedding and output matrix.
+  gguf.draft_bytes =
+      layout.stored_draft_layer_count() *
+      (MtpLayerBytes(dimensions, gguf) + (2 * gguf.embedding_bytes));
   return files;
 }
 
@@ -153,7 +149,7 @@ std::vector<QuantFiles> ListQuantFiles(const v1::CatalogFile& catalog,
   quants.reserve(catalog.quants_size());
   for (int i = 0; i < catalog.quants_size(); ++i) {
     quants.push_back(
-        {.files = SizeFiles(mixes, i, layout, tensors,
+        {.files = SizeFiles(mixes, i, layout, dimensions, tensors,
                             i == release && other_bits > 0 ? other_bits : 32),
          .retention = i == release
                           ? 1

@@ -90,6 +90,12 @@ struct Cell {
   const PreparedModel* draft_model = nullptr;
 };
 
+// Whether the request says how much host memory there is.
+inline bool StatesHostMemory(const Cell& cell) {
+  return cell.options.has_host_memory_gib() ||
+         cell.machine->spare_host_gib.has_value();
+}
+
 }  // namespace fitmatrix
 
 #endif  // FITMATRIX_ENGINE_REQUEST_CELL_H_

@@ -30,6 +30,13 @@ struct RuntimeRules {
     int support = kNoIndex;
   };
 
+  // What `engine` says of `quant`, which is empty if any device will do.
+  const v1::QuantSupport& SupportOf(int engine, int quant) const {
+    const int index = quants[engine][quant].support;
+    return index == kNoIndex ? v1::QuantSupport::default_instance()
+                             : catalog.runtimes(engine).rules().quants(index);
+  }
+
   const v1::CatalogFile& catalog;
   // Those of every architecture, each once.
   std::vector<std::string> backends;

@@ -14,10 +14,8 @@ RuntimeChoice WithKernel(const RuntimeRules& rules,
   const int support = rules.quants[runtime.stack.engine][quant].support;
   if (support == kNoIndex) return choice;
   choice.kernel = runtime.kernels[support];
-  const double speedup = rules.catalog.runtimes(runtime.stack.engine)
-                             .rules()
-                             .quants(support)
-                             .native_speedup();
+  const double speedup =
+      rules.SupportOf(runtime.stack.engine, quant).native_speedup();
   if (choice.kernel == v1::KERNEL_NATIVE && speedup > 0)
     choice.matrix_speedup = speedup;
   return choice;

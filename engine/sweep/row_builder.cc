@@ -18,12 +18,9 @@ constexpr size_t kRowsPerMessage = 250;
 constexpr size_t kRecommendedRowsPerMessage = 50;
 
 void WriteDisplay(const Cell& cell, v1::Row* row) {
-  const Machine& machine = *cell.machine;
   row->set_model_name(cell.model->entry->name());
   row->set_hardware_name(
-      machine.is_bare()
-          ? DevicesText(machine.name(), cell.options.device_count())
-          : machine.name());
+      MachineText(*cell.machine, cell.options.device_count()));
   row->set_reason(VerdictLine(row->evaluation()));
 }
 

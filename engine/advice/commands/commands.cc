@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "engine/advice/cell_changes.h"
@@ -35,13 +34,6 @@ void WriteLaunch(const CommandWriter& writer) {
   }
 }
 
-bool LoadsQuant(const EvaluatedCell& run, const v1::Runtime& runtime) {
-  const RuntimeRules& rules = run.estimator.catalog().runtimes();
-  return absl::c_any_of(
-      rules.engines[IndexOfId(run.catalog().runtimes(), runtime.id())],
-      [&](int engine) { return rules.quants[engine][run.cell.quant].loads; });
-}
-
 void NoteNamedRepository(const CommandWriter& writer, Findings* notes) {
   const EvaluatedCell& run = writer.current;
   const std::optional<LaunchFile> users = FindUsersFile(run);
@@ -69,7 +61,7 @@ void AddCommandsOf(const EvaluatedCell& current, const EvaluatedCell& run,
   if (!run.runs()) {
     // That MLX is for Macs, or vLLM not for GGUF, needs no saying.
     const v1::Reason& reason = run.evaluation.reason();
-    if (LoadsQuant(run, runtime) &&
+    if (run.FindEngine() != nullptr &&
         reason.code() != v1::REASON_CODE_RUNTIME_HARDWARE) {
       writer.Decline("cannot_reproduce", ReasonText(reason));
     }

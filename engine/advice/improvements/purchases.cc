@@ -204,20 +204,13 @@ class HostSearch {
 // Whether the machine's memory can be added to, and the request lets it be
 // used.
 bool CanAddHostMemory(const EvaluatedCell& current) {
-  const Machine& machine = current.machine();
   return !current.IsRented() && current.cell.assumed_host_memory_gib() > 0 &&
-         (current.HasDedicatedMemory() ||
-          (!machine.is_bare() && machine.entry->devices().empty()));
+         (current.HasDedicatedMemory() || current.machine().is_host_alone());
 }
 
 void TryMoreDevices(Proposer& proposer, const Upgrades& upgrades) {
   const EvaluatedCell& current = proposer.current;
-  // Nobody buys hardware to run a quant that spoils the model.
-  const Cell sound =
-      HurtsQuality(current.catalog(), current.cell)
-          ? WithQuant(proposer.placed,
-                      UsualQuant(current.estimator, current.cell))
-          : proposer.placed;
+  const Cell sound = WithQuantToBuyFor(current.estimator, proposer.placed);
   // More cards add memory or room for traffic, and little to one user's speed.
   if (const Figures now = proposer.Estimate(sound);
       now.fit == v1::FIT_RUNS_WELL &&

@@ -15,8 +15,8 @@
 namespace fitmatrix {
 namespace {
 
-// Below PCIe 4.0 x16 (generation 3 x16 is 1 here), a link is worth a mention.
-constexpr double kModernLinkWidth = 2;
+// A slower link is worth a mention.
+constexpr PcieLink kModernLink = {.generation = 4, .lane_count = 16};
 
 // Lists what holds back one setup, the gravest first.
 class LimitingFactorWriter {
@@ -239,9 +239,9 @@ class LimitingFactorWriter {
                  "The system and other programs share this memory, so a busy "
                  "machine has less to give than the figures show.");
     }
+    if (machine.pcie.bytes_per_second() >= kModernLink.bytes_per_second())
+      return;
     const auto [generation, lanes] = machine.pcie;
-    // Each generation doubles the rate of a lane.
-    if (std::ldexp(lanes / 16.0, generation - 3) >= kModernLinkWidth) return;
     const bool crosses_link =
         current_.evaluation.fit() == v1::FIT_OFFLOAD ||
         (current_.evaluation.parallelism() == v1::PARALLELISM_TENSOR &&

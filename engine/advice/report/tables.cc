@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "catalog/base/units.h"
 #include "catalog/index_of_id.h"
 #include "engine/advice/cell_changes.h"
 #include "engine/advice/quant_choice.h"
+#include "engine/estimate/capacity.h"
 #include "engine/request/token_counts.h"
 
 namespace fitmatrix {
@@ -14,8 +16,6 @@ namespace {
 
 // The curve doubles from here to the model's limit.
 constexpr int32_t kCurveStartTokens = 2048;
-// Where it ends for a model whose limit is not known: the commonest limit.
-constexpr int32_t kCurveAssumedEndTokens = 131072;
 // The request at the end of each context: llama-bench's, so that a point can be
 // compared with its depth tests.
 constexpr int32_t kCurvePromptTokens = 512;
@@ -40,7 +40,8 @@ int BestThatRunsWell(const EvaluatedCell& current) {
 std::vector<int32_t> CurveContexts(const EvaluatedCell& current) {
   const int32_t own = current.options().context_tokens();
   const int32_t limit = current.model().max_context_tokens();
-  const int32_t end = limit > 0 ? limit : std::max(own, kCurveAssumedEndTokens);
+  const int32_t end =
+      limit > 0 ? limit : std::max(own, kUsualContextLimitTokens);
   std::vector<int32_t> contexts = {end};
   if (own > 0 && own < end) contexts.push_back(own);
   for (int64_t tokens = kCurveStartTokens; tokens < end; tokens *= 2) {
@@ -62,7 +63,7 @@ void WriteWorkloadTable(const EvaluatedCell& current,
 
 void WriteQuantTable(const EvaluatedCell& current,
                      v1::EvaluateResponse* report) {
-  constexpr double kBitsPerGib = 8.0 * (1 << 30);
+  constexpr double kBitsPerGib = 8 * kBytesPerGib;
   const int recommended = QuantToRecommend(current.estimator, current.cell);
   report->set_recommended_quant(current.catalog().quants(recommended).id());
   const int comfortable = BestThatRunsWell(current);

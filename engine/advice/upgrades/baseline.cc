@@ -16,7 +16,8 @@ namespace {
 // Returns the quant to judge a device at where `cell`'s own cannot work: the
 // best one of its width that the usual quant's runtimes load. Like is then
 // compared with like, and no device looks fast merely through fewer bits.
-int PortableTwin(const Estimator& estimator, const Cell& cell, int usual) {
+int PortableTwin(const Estimator& estimator, const Cell& cell) {
+  const int usual = UsualQuant(estimator, cell);
   const auto& quants = estimator.catalog().contents().quants();
   const auto portable = [&](int quant) {
     const auto& usual_runtimes = quants[usual].default_runtimes();
@@ -83,14 +84,11 @@ Baseline::Baseline(const EvaluatedCell& current, const Improvements& free,
 
 void Baseline::ChooseCell(CustomEntries& machines) {
   const Estimator& estimator = current_.estimator;
-  preferred = WithAutomaticPlacement(current_.cell);
+  preferred =
+      WithAutomaticPlacement(WithQuantToBuyFor(estimator, current_.cell));
   preferred.backend.reset();
   preferred.options.clear_parallel();
-  const int usual = UsualQuant(estimator, preferred);
-  // Nobody buys hardware to run a quant that spoils the model.
-  if (HurtsQuality(current_.catalog(), preferred))
-    preferred = WithQuant(preferred, usual);
-  portable = WithQuant(preferred, PortableTwin(estimator, preferred, usual));
+  portable = WithQuant(preferred, PortableTwin(estimator, preferred));
 
   const auto is_supported = [&](const Cell& trial) {
     cell = trial;

@@ -32,8 +32,7 @@ int32_t OwnedCountOf(const EvaluatedCell& current, const v1::Hardware& device) {
   for (const LikeDevices& group : machine.groups) {
     if (group.device->entry->id() != device.id() || !group.device->is_card())
       continue;
-    count +=
-        machine.is_bare() ? current.cell.options.device_count() : group.count;
+    count += machine.CountIn(group, current.cell.options.device_count());
   }
   return current.IsRented() ? 0 : count;
 }

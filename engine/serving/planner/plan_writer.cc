@@ -66,27 +66,6 @@ void WriteRentOrBuy(const ServingQuestion& question, const FoundPlan& plan,
           : kNever);
 }
 
-void WritePlanCost(const ServingQuestion& question, const Purchase& purchase,
-                   v1::ServingPlan* out) {
-  const MachineCost& each = purchase.packing.cost;
-  const double count = purchase.machine_count;
-  v1::Cost& cost = *out->mutable_cost();
-  cost.set_currency(question.prototype.buyer->terms.currency());
-  cost.set_devices(count * each.devices.amount);
-  cost.set_host(count * each.host);
-  cost.set_total(count * each.total);
-  cost.set_per_hour(purchase.per_hour());
-  cost.set_per_million_output_tokens(
-      1e6 * purchase.per_hour() /
-      (3600 * question.requests_per_second() *
-       out->evaluation().options().output_tokens()));
-  if (each.host_class != nullptr) cost.set_host_class(each.host_class->id());
-  cost.set_host_memory_gib(each.host_memory_gib);
-  cost.set_power_per_hour(count * each.power_per_hour);
-  cost.set_rented(each.rented);
-  cost.set_condition(each.devices.condition);
-}
-
 void WritePlanNotes(const EvaluatedCell& replica, const FoundPlan& plan,
                     Findings* notes) {
   if (replica.evaluation.basis() >= v1::BASIS_EXTRAPOLATED) {
@@ -112,13 +91,15 @@ void WritePlanNotes(const EvaluatedCell& replica, const FoundPlan& plan,
 void WriteServingPlan(const ServingQuestion& question, const FoundPlan& plan,
                       v1::ServingPlan* out) {
   question.estimator->Evaluate(plan.cell, out->mutable_evaluation());
-  const Machine& machine = *plan.supply->machine;
   out->set_replica_count(plan.purchase.replica_count());
   out->set_machine_count(plan.purchase.machine_count);
   out->set_machine_name(
-      DevicesText(machine.name(),
-                  machine.is_bare() ? plan.purchase.packing.device_count : 1));
-  WritePlanCost(question, plan.purchase, out);
+      MachineText(*plan.supply->machine, plan.purchase.packing.device_count));
+  plan.purchase.packing.cost.WriteTo(
+      question.prototype.buyer->terms, plan.purchase.machine_count,
+      question.requests_per_second() *
+          out->evaluation().options().output_tokens(),
+      out->mutable_cost());
   WriteRentOrBuy(question, plan, out);
 
   const EvaluatedCell replica = {*question.estimator, plan.cell,
