@@ -243,27 +243,6 @@ void WriteFailure(v1::Fit fit, v1::Evaluation* out) {
   out->clear_parallel();
 }
 
-// A front end is named in place of its engine where it would do just the same.
-int RuntimeToName(const RunConfig& config, const DeviceRuntime& runtime,
-                  v1::Fit fit) {
-  const PreparedCatalog& catalog = config.catalog;
-  const Cell& cell = config.cell;
-  const bool simple =
-      !cell.runtime.has_value() && fit != v1::FIT_OFFLOAD &&
-      cell.options.concurrency() == 1 && !cell.options.has_traffic() &&
-      cell.options.device_count() == 1 && cell.options.cpu_moe_layers() == 0;
-  const DeviceRuntime* front_end =
-      simple ? FrontEndFor(catalog.runtimes(), *cell.machine, runtime,
-                           cell.cache_type)
-             : nullptr;
-  if (front_end == nullptr) return runtime.stack.runtime;
-  const RunConfig other(catalog, cell, *front_end);
-  const bool will_do = !IsRefused(other) &&
-                       other.file_bytes == config.file_bytes &&
-                       other.vision_bytes == config.vision_bytes;
-  return (will_do ? *front_end : runtime).stack.runtime;
-}
-
 void WriteCapacity(const SolvedRun& run, v1::Evaluation* out) {
   const RunConfig& config = run.config;
   WriteMemory(config, run.model, run.solution, out->mutable_memory());

@@ -82,6 +82,26 @@ RuntimeChoice ChooseRuntime(const PreparedCatalog& catalog, const Cell& cell) {
              : preferred;
 }
 
+int RuntimeToName(const RunConfig& config, const DeviceRuntime& runtime,
+                  v1::Fit fit) {
+  const PreparedCatalog& catalog = config.catalog;
+  const Cell& cell = config.cell;
+  const bool simple =
+      !cell.runtime.has_value() && fit != v1::FIT_OFFLOAD &&
+      cell.options.concurrency() == 1 && !cell.options.has_traffic() &&
+      cell.options.device_count() == 1 && cell.options.cpu_moe_layers() == 0;
+  const DeviceRuntime* front_end =
+      simple ? FrontEndFor(catalog.runtimes(), *cell.machine, runtime,
+                           cell.cache_type)
+             : nullptr;
+  if (front_end == nullptr) return runtime.stack.runtime;
+  const RunConfig other(catalog, cell, *front_end);
+  const bool will_do = !IsRefused(other) &&
+                       other.file_bytes == config.file_bytes &&
+                       other.vision_bytes == config.vision_bytes;
+  return (will_do ? *front_end : runtime).stack.runtime;
+}
+
 bool SolveGroup(const PreparedCatalog& catalog, const Cell& cell,
                 const SimdGroup& group, FigureVector* figures,
                 PickedVectors picked) {

@@ -5,6 +5,7 @@
 #ifndef FITMATRIX_ENGINE_ANSWER_RUNTIME_CHOICE_H_
 #define FITMATRIX_ENGINE_ANSWER_RUNTIME_CHOICE_H_
 
+#include "engine/estimate/run_config.h"
 #include "engine/estimate/simd/device_groups.h"
 #include "engine/request/cell.h"
 #include "engine/request/prepared_catalog.h"
@@ -13,6 +14,12 @@
 namespace fitmatrix {
 
 RuntimeChoice ChooseRuntime(const PreparedCatalog& catalog, const Cell& cell);
+
+// Returns the runtime that an answer names for `config`, which has `fit` under
+// `runtime`: a front end in place of its engine, where it would do just the
+// same.
+int RuntimeToName(const RunConfig& config, const DeviceRuntime& runtime,
+                  v1::Fit fit);
 
 // Whether a published file is known of the cell's quant, for `stack` or, with
 // none, for any.
@@ -27,8 +34,8 @@ inline bool NeedsScalarSolve(const v1::Options& options) {
 inline constexpr int kScalarCellWeight = 50;
 
 // Writes the figures of `cell`, whose own machine is not read, on each machine
-// of `group` that is picked. Returns false, having written anything, if all are
-// FIT_UNSUPPORTED.
+// of `group` that is picked. Returns false if all are FIT_UNSUPPORTED, and
+// `figures` then holds nothing of use.
 //
 // REQUIRES: `figures` has room for the group's machines. The cell has the
 // group's device count, if there is one.

@@ -111,6 +111,73 @@ std::vector<int> DealFolds(
   return dealt;
 }
 
+// Returns the ranges that hold four in five of `held_out`'s decode rows. A
+// situation with too few rows to tell keeps its `known` one.
+v1::Spreads FitSpreads(absl::Span<const Prediction> held_out,
+                       const v1::Spreads& known) {
+  using Speed = double Prediction::*;
+  double least = kLeastSpread;
+  const auto spread_of = [&](double fallback, auto chosen,
+                             Speed speed = &Prediction::value,
+                             Metric metric = Metric::kDecode) {
+    std::vector<double> factors;
+    for (const Prediction& each : held_out) {
+      const Measurement& measured = each.trial->measurement();
+      if (measured.trust != Trust::kControlled || measured.metric != metric ||
+          each.*speed == 0 || !chosen(each)) {
+        continue;
+      }
+      const double ratio = each.*speed / measured.value;
+      factors.push_back(std::max(ratio, 1 / ratio));
+    }
+    const double spread = factors.size() < kLeastRowsForSpread
+                              ? fallback
+                              : Quantile(factors, kRangeShare);
+    return std::round(1000 * std::max(least, spread)) / 1000;
+  };
+  const auto plain = [](const Prediction& each) {
+    return IsPlain(*each.trial);
+  };
+  const auto ample = [&](const Prediction& each) {
+    return plain(each) && !each.evidence.thin;
+  };
+  const auto thin = [&](const Prediction& each) {
+    return plain(each) && each.evidence.thin;
+  };
+  v1::Spreads spreads;
+  spreads.set_typical(spread_of(known.typical(), ample));
+  spreads.set_measured_device(
+      std::min(spreads.typical(), spread_of(known.measured_device(), ample,
+                                            &Prediction::unseen_model_value)));
+  least = 1 + (kLeastWidening * (spreads.typical() - 1));
+  spreads.set_thin_evidence(spread_of(known.thin_evidence(), thin));
+  spreads.set_several_users(
+      spread_of(known.several_users(), [](const auto& each) {
+        return each.trial->cell().options.concurrency() > 1;
+      }));
+  spreads.set_several_devices(
+      spread_of(known.several_devices(), [](const auto& each) {
+        const v1::Options& options = each.trial->cell().options;
+        return options.device_count() > 1 && options.concurrency() == 1;
+      }));
+  spreads.set_offload(spread_of(known.offload(), [](const auto& each) {
+    return each.trial->offloaded();
+  }));
+  spreads.set_rough_model(
+      spread_of(known.rough_model(), plain, &Prediction::rough_model_value));
+  spreads.set_rough_hardware(spread_of(known.rough_hardware(), plain,
+                                       &Prediction::rough_hardware_value));
+  spreads.set_traffic(spread_of(
+      known.traffic(),
+      [](const auto& each) { return !each.evidence.thin_under_traffic; },
+      &Prediction::value, Metric::kTpot));
+  least = kLeastSpread;
+  spreads.set_speculation(spread_of(
+      known.speculation(), [](const auto&) { return true; }, &Prediction::value,
+      Metric::kGain));
+  return spreads;
+}
+
 }  // namespace
 
 std::vector<Prediction> CrossValidate(const Estimator& estimator,
@@ -178,71 +245,6 @@ std::vector<Prediction> PredictAsShipped(const Estimator& estimator,
   SetSpreads(estimator.catalog().contents().calibration().spreads(),
              &predictions);
   return predictions;
-}
-
-v1::Spreads FitSpreads(absl::Span<const Prediction> held_out,
-                       const v1::Spreads& known) {
-  using Speed = double Prediction::*;
-  double least = kLeastSpread;
-  const auto spread_of = [&](double fallback, auto chosen,
-                             Speed speed = &Prediction::value,
-                             Metric metric = Metric::kDecode) {
-    std::vector<double> factors;
-    for (const Prediction& each : held_out) {
-      const Measurement& measured = each.trial->measurement();
-      if (measured.trust != Trust::kControlled || measured.metric != metric ||
-          each.*speed == 0 || !chosen(each)) {
-        continue;
-      }
-      const double ratio = each.*speed / measured.value;
-      factors.push_back(std::max(ratio, 1 / ratio));
-    }
-    const double spread = factors.size() < kLeastRowsForSpread
-                              ? fallback
-                              : Quantile(factors, kRangeShare);
-    return std::round(1000 * std::max(least, spread)) / 1000;
-  };
-  const auto plain = [](const Prediction& each) {
-    return IsPlain(*each.trial);
-  };
-  const auto ample = [&](const Prediction& each) {
-    return plain(each) && !each.evidence.thin;
-  };
-  const auto thin = [&](const Prediction& each) {
-    return plain(each) && each.evidence.thin;
-  };
-  v1::Spreads spreads;
-  spreads.set_typical(spread_of(known.typical(), ample));
-  spreads.set_measured_device(
-      std::min(spreads.typical(), spread_of(known.measured_device(), ample,
-                                            &Prediction::unseen_model_value)));
-  least = 1 + (kLeastWidening * (spreads.typical() - 1));
-  spreads.set_thin_evidence(spread_of(known.thin_evidence(), thin));
-  spreads.set_several_users(
-      spread_of(known.several_users(), [](const auto& each) {
-        return each.trial->cell().options.concurrency() > 1;
-      }));
-  spreads.set_several_devices(
-      spread_of(known.several_devices(), [](const auto& each) {
-        const v1::Options& options = each.trial->cell().options;
-        return options.device_count() > 1 && options.concurrency() == 1;
-      }));
-  spreads.set_offload(spread_of(known.offload(), [](const auto& each) {
-    return each.trial->offloaded();
-  }));
-  spreads.set_rough_model(
-      spread_of(known.rough_model(), plain, &Prediction::rough_model_value));
-  spreads.set_rough_hardware(spread_of(known.rough_hardware(), plain,
-                                       &Prediction::rough_hardware_value));
-  spreads.set_traffic(spread_of(
-      known.traffic(),
-      [](const auto& each) { return !each.evidence.thin_under_traffic; },
-      &Prediction::value, Metric::kTpot));
-  least = kLeastSpread;
-  spreads.set_speculation(spread_of(
-      known.speculation(), [](const auto&) { return true; }, &Prediction::value,
-      Metric::kGain));
-  return spreads;
 }
 
 v1::Calibration Calibrate(const Estimator& estimator,

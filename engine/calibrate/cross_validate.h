@@ -36,11 +36,6 @@ std::vector<Prediction> CrossValidate(const Estimator& estimator,
 std::vector<Prediction> PredictAsShipped(const Estimator& estimator,
                                          absl::Span<const Trial> trials);
 
-// Returns the ranges that hold four in five of `held_out`'s decode rows. A
-// situation with too few rows to tell keeps its `known` one.
-v1::Spreads FitSpreads(absl::Span<const Prediction> held_out,
-                       const v1::Spreads& known);
-
 // Returns profiles fitted to all of `trials`, with cross-validated spreads.
 v1::Calibration Calibrate(const Estimator& estimator,
                           absl::Span<const Trial> trials);

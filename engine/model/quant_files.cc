@@ -77,6 +77,22 @@ void WithdrawLargerQuants(const v1::CatalogFile& catalog,
   }
 }
 
+// Returns the format of the files that an artifact of `kind` holds, if it has
+// just one.
+v1::WeightFormat FormatOf(v1::ArtifactKind kind) {
+  switch (kind) {
+    case v1::ARTIFACT_KIND_GGUF:
+    case v1::ARTIFACT_KIND_OLLAMA:
+      return v1::WEIGHT_FORMAT_GGUF;
+    case v1::ARTIFACT_KIND_MLX:
+      return v1::WEIGHT_FORMAT_MLX;
+    case v1::ARTIFACT_KIND_SAFETENSORS:
+      return v1::WEIGHT_FORMAT_SAFETENSORS;
+    default:
+      return v1::WEIGHT_FORMAT_UNSPECIFIED;
+  }
+}
+
 // A command pulls the first artifact of its kind that has the quant, so that
 // one's size is the one that counts.
 void NoteKnownFiles(const v1::CatalogFile& catalog, const v1::Model& model,
@@ -160,20 +176,6 @@ std::vector<QuantFiles> ListQuantFiles(const v1::CatalogFile& catalog,
   NoteKnownFiles(catalog, model, dimensions, quants);
   for (QuantFiles& quant : quants) SummarizeFormats(quant);
   return quants;
-}
-
-v1::WeightFormat FormatOf(v1::ArtifactKind kind) {
-  switch (kind) {
-    case v1::ARTIFACT_KIND_GGUF:
-    case v1::ARTIFACT_KIND_OLLAMA:
-      return v1::WEIGHT_FORMAT_GGUF;
-    case v1::ARTIFACT_KIND_MLX:
-      return v1::WEIGHT_FORMAT_MLX;
-    case v1::ARTIFACT_KIND_SAFETENSORS:
-      return v1::WEIGHT_FORMAT_SAFETENSORS;
-    default:
-      return v1::WEIGHT_FORMAT_UNSPECIFIED;
-  }
 }
 
 }  // namespace fitmatrix

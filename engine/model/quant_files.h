@@ -56,10 +56,6 @@ std::vector<QuantFiles> ListQuantFiles(const v1::CatalogFile& catalog,
                                        const Dimensions& dimensions,
                                        absl::Span<const TensorGroup> tensors);
 
-// Returns the format of the files that an artifact of `kind` holds, if it has
-// just one.
-v1::WeightFormat FormatOf(v1::ArtifactKind kind);
-
 }  // namespace fitmatrix
 
 #endif  // FITMATRIX_ENGINE_MODEL_QUANT_FILES_H_

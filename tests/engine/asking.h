@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog/index_of_id.h"
 #include "catalog/load.h"
 #include "engine/engine.h"
 #include "tests/support/matchers.h"
@@ -16,6 +17,11 @@ namespace fitmatrix {
 inline const std::shared_ptr<const Catalog>& SharedCatalog() {
   static const auto* const catalog = new auto(Unwrap(LoadCatalog()));
   return *catalog;
+}
+
+inline const v1::Model& ModelWithId(const std::string& id) {
+  const auto& models = SharedCatalog()->contents().models();
+  return models[IndexOfId(models, id)];
 }
 
 inline const Engine& SharedEngine() {

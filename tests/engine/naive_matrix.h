@@ -8,12 +8,8 @@
 #include <vector>
 
 #include "fitmatrix/v1/fit_service.pb.h"
-#include "tests/engine/random_requests.h"
 
 namespace fitmatrix {
-
-// A small grid, whose every axis is named, and a query without a basket.
-v1::EvaluateMatrixRequest RandomMatrix(Dice& dice);
 
 struct NaiveCell {
   v1::Evaluation answer;

@@ -15,6 +15,7 @@
 #include "engine/sweep/ranking.h"
 #include "oneapi/tbb/task_arena.h"
 #include "tests/engine/naive_matrix.h"
+#include "tests/engine/random_matrix.h"
 #include "tests/support/rounds.h"
 
 namespace fitmatrix {

@@ -129,8 +129,7 @@ void ExplainCaveat(const EvaluatedCell& current, int caveat, Findings* out) {
     case v1::CAVEAT_PRICE_OUTDATED:
       return add("price_outdated",
                  "No current price is known. The one given is an old one, and "
-                 "may be far "
-                 "from what sellers ask today.");
+                 "may be far from what sellers ask today.");
     case v1::CAVEAT_HOST_ASSUMED:
       if (!current.HasDedicatedMemory()) {
         return add("host_assumed", "The host's memory is assumed to move ",
