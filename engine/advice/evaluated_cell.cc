@@ -8,6 +8,7 @@
 #include "catalog/base/format.h"
 #include "catalog/index_of_id.h"
 #include "engine/advice/findings.h"
+#include "engine/answer/verdict.h"
 
 namespace fitmatrix {
 

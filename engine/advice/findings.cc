@@ -1,6 +1,5 @@
 #include "engine/advice/findings.h"
 
-#include <cmath>
 #include <cstdint>
 #include <string>
 #include <utility>

@@ -7,8 +7,6 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
-#include "catalog/base/format.h"
-#include "engine/answer/verdict.h"
 #include "engine/machine/machine.h"
 #include "fitmatrix/v1/report.pb.h"
 

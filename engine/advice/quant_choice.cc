@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "engine/advice/cell_changes.h"
-#include "engine/advice/evaluated_cell.h"
 #include "engine/advice/typical_host.h"
 #include "engine/answer/run.h"
 #include "engine/answer/runtime_choice.h"

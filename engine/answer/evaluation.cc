@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
-#include <string>
 #include <utility>
 
 #include "catalog/base/units.h"

@@ -9,7 +9,6 @@
 #include "engine/estimate/formula.h"
 #include "engine/estimate/run_config.h"
 #include "engine/request/custom_entries.h"
-#include "engine/request/options.h"
 #include "engine/request/resolve.h"
 
 namespace fitmatrix {

@@ -3,7 +3,6 @@
 #ifndef FITMATRIX_ENGINE_CALIBRATE_TRIAL_H_
 #define FITMATRIX_ENGINE_CALIBRATE_TRIAL_H_
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <ranges>
 
-#include "engine/estimate/refusal.h"
 #include "engine/request/options.h"
 
 namespace fitmatrix {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 
 #include "catalog/base/units.h"
 #include "engine/estimate/doublings.h"

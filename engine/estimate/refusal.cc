@@ -1,6 +1,5 @@
 #include "engine/estimate/refusal.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
@@ -11,7 +10,6 @@
 #include "catalog/index_of_id.h"
 #include "engine/estimate/drafter.h"
 #include "engine/estimate/plan_fault.h"
-#include "engine/request/options.h"
 
 namespace fitmatrix {
 namespace {

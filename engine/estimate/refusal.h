@@ -3,8 +3,6 @@
 #ifndef FITMATRIX_ENGINE_ESTIMATE_REFUSAL_H_
 #define FITMATRIX_ENGINE_ESTIMATE_REFUSAL_H_
 
-#include <cstdint>
-
 #include "engine/estimate/formula.h"
 #include "engine/estimate/run_config.h"
 #include "engine/request/cell.h"

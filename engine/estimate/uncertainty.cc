@@ -5,7 +5,6 @@
 
 #include "catalog/base/units.h"
 #include "engine/estimate/drafter.h"
-#include "engine/model/prepared_model.h"
 
 namespace fitmatrix {
 

@@ -4,7 +4,6 @@
 #ifndef FITMATRIX_ENGINE_SERVING_OPEN_LOOP_H_
 #define FITMATRIX_ENGINE_SERVING_OPEN_LOOP_H_
 
-#include <cstdint>
 #include <vector>
 
 #include "engine/serving/cycle.h"

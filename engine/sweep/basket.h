@@ -7,7 +7,6 @@
 #ifndef FITMATRIX_ENGINE_SWEEP_BASKET_H_
 #define FITMATRIX_ENGINE_SWEEP_BASKET_H_
 
-#include <cstdint>
 #include <vector>
 
 #include "absl/functional/function_ref.h"

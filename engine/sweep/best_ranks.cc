@@ -1,7 +1,6 @@
 #include "engine/sweep/best_ranks.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 

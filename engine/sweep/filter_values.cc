@@ -7,7 +7,6 @@
 #include <variant>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "catalog/base/near_match.h"
 #include "catalog/base/status.h"

@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "catalog/base/format.h"
 #include "catalog/index_of_id.h"
 #include "catalog/load.h"
 #include "engine/advice/evaluated_cell.h"

@@ -5,12 +5,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "catalog/base/format.h"
 #include "engine/advice/cell_changes.h"
 #include "engine/advice/commands/command_writer.h"
 #include "engine/advice/commands/flag_table.h"
 #include "engine/advice/commands/lm_studio.h"
 #include "engine/advice/commands/ollama.h"
 #include "engine/advice/findings.h"
+#include "engine/answer/verdict.h"
 #include "engine/estimate/drafter.h"
 
 namespace fitmatrix {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "catalog/base/format.h"
 #include "engine/advice/commands/flag_notes.h"
 #include "engine/advice/commands/launch_values.h"
 #include "engine/advice/commands/written_flags.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <string>
 
 #include "absl/strings/str_cat.h"
 #include "catalog/base/format.h"
@@ -12,7 +11,6 @@
 #include "engine/advice/improvements/improvements.h"
 #include "engine/advice/improvements/proposer.h"
 #include "engine/advice/quant_choice.h"
-#include "engine/advice/typical_host.h"
 #include "engine/answer/verdict.h"
 #include "engine/estimate/run_cost.h"
 

@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "catalog/base/format.h"
-#include "engine/advice/cell_changes.h"
 #include "engine/advice/device_subset.h"
 #include "engine/advice/findings.h"
 

@@ -5,13 +5,11 @@
 #include <optional>
 #include <string>
 #include <tuple>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "catalog/base/format.h"
-#include "engine/answer/run.h"
 #include "engine/answer/runtime_choice.h"
 #include "engine/answer/verdict.h"
 #include "engine/estimate/drafter.h"

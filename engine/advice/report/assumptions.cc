@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "catalog/base/format.h"
 #include "catalog/base/units.h"
 #include "catalog/index_of_id.h"
 #include "engine/advice/findings.h"

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "engine/advice/findings.h"
+#include "catalog/base/format.h"
 #include "engine/advice/upgrades/upgrades.h"
 #include "engine/answer/verdict.h"
 

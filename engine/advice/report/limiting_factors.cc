@@ -8,6 +8,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "catalog/base/format.h"
 #include "engine/advice/cell_changes.h"
 #include "engine/advice/findings.h"
 #include "engine/answer/verdict.h"

@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "engine/advice/findings.h"
+#include "catalog/base/format.h"
 #include "engine/advice/typical_host.h"
 #include "engine/answer/verdict.h"
 

@@ -7,6 +7,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "catalog/base/format.h"
 #include "catalog/index_of_id.h"
 #include "engine/advice/findings.h"
 #include "engine/answer/verdict.h"

@@ -10,6 +10,7 @@
 #include "catalog/base/status.h"
 #include "engine/advice/evaluated_cell.h"
 #include "engine/advice/findings.h"
+#include "engine/answer/verdict.h"
 #include "engine/request/token_counts.h"
 #include "engine/serving/planner/plan_writer.h"
 #include "engine/serving/planner/search.h"

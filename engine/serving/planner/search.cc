@@ -1,7 +1,6 @@
 #include "engine/serving/planner/search.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <optional>
 #include <queue>
