@@ -22,9 +22,6 @@ using ::testing::IsEmpty;
 using CatalogOr = absl::StatusOr<std::shared_ptr<const Catalog>>;
 using OverlayFaults = std::vector<std::pair<std::string, std::string>>;
 
-constexpr char kFrozenOverlay[] =
-    FITMATRIX_SOURCE_DIR "/tests/catalog/format_version_1";
-
 // Lays one file, called "f", over the built-in rules and a few entries.
 CatalogOr OverlaidWith(OverlayFormat format, const std::string& text) {
   static const v1::CatalogFile* const base = [] {
@@ -53,28 +50,6 @@ CatalogOr WithJson(const std::string& text) {
 }
 CatalogOr WithCsv(const std::string& text) {
   return OverlaidWith(OverlayFormat::kCsv, text);
-}
-
-TEST(OverlayTest, FormatVersion1AlwaysLoads) {
-  const auto catalog = Unwrap(LoadCatalog({kFrozenOverlay}));
-  EXPECT_EQ(ModelNamed(*catalog, "frozen:moe").layout().attention_size(), 5);
-  EXPECT_EQ(ModelNamed(*catalog, "frozen-dense").parameter_count(),
-            7'000'000'000);
-  EXPECT_EQ(DeviceNamed(*catalog, "Frozen Box").memory_gib(), 64);
-  EXPECT_EQ(DeviceNamed(*catalog, "frozen-card-40gb").price_usd(), 2500);
-  EXPECT_EQ(DeviceNamed(*catalog, "3090").price_usd(), 700);
-  EXPECT_TRUE(catalog->Find(EntryKind::kWorkload, "digest").ok());
-  EXPECT_THAT(ModelNamed(*catalog, "frozen:moe").quality(),
-              EqualsProto(ParseText<v1::Quality>(
-                  "index: 40 coding_index: 45 sources: 'our own tests'")));
-
-  const v1::CatalogFile& after = catalog->contents();
-  const v1::CatalogFile& before = BuiltIn().contents();
-  EXPECT_EQ(after.scoring().tight_fit(), 0.7);
-  EXPECT_EQ(after.scoring().offload_fit(), before.scoring().offload_fit());
-  EXPECT_EQ(after.memory_rules(0).reserve_gib(), 8);
-  EXPECT_EQ(after.memory_rules_size(), before.memory_rules_size() + 1);
-  EXPECT_EQ(after.calibration().profiles_size(), 1);
 }
 
 TEST(OverlayTest, AllFormatsOverrideAlikeAndDropTheOldPricesDate) {
@@ -288,8 +263,8 @@ TEST(OverlayTest, DamagedFilesLoadOrNameALine) {
        {std::pair("entries.textproto", OverlayFormat::kTextproto),
         std::pair("entries.json", OverlayFormat::kJson),
         std::pair("hardware.csv", OverlayFormat::kCsv)}) {
-    const std::string clean =
-        FileContents(absl::StrCat(kFrozenOverlay, "/", name));
+    const std::string clean = FileContents(
+        absl::StrCat(FITMATRIX_SOURCE_DIR "/tests/frozen/release_1/", name));
     for (int i = 0; i < 150; ++i) {
       const std::string text = Damaged(clean, random);
       const absl::Status status = OverlaidWith(format, text).status();
