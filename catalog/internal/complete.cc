@@ -106,8 +106,7 @@ absl::Status CompleteLayout(v1::Layout& layout) {
     const absl::Status status =
         CheckAttentionGroup(group, layout.layer_count());
     if (!status.ok()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("layout.attention[", i, "].", status.message()));
+      return Within(absl::StrCat("layout.attention[", i, "]"), status);
     }
     if (!IsExtraCacheKind(group.kind()))
       attention_layers += group.layer_count();

@@ -107,6 +107,8 @@ constexpr FieldLimit kFieldLimits[] = {
     {"_speed_multiple", kOptional, 1, 1000},
     {".Market.spare_memory_gib", kOptional, 0.125, 1e5},
     {".HostClass.id", kNeeded},
+    {".HostClass.max_device_count", kNeeded, 1, 1024},
+    {".HostClass.max_memory_gib", kNeeded, 1, 1e5},
     {".HostClass.price_usd", kNeeded, 0.01, 1e9},
     {"_usd", kOptional, 0.01, 1e9},
     {".Architecture.backends", kNeeded},
@@ -328,9 +330,7 @@ absl::Status CheckFieldValue(const Message& message,
   absl::Status status = CheckFieldLimits(
       item < 0 ? read.GetMessage(message, field)
                : read.GetRepeatedMessage(message, field, item));
-  if (status.ok()) return status;
-  return absl::InvalidArgumentError(
-      absl::StrCat(path(), ".", status.message()));
+  return status.ok() ? status : Within(path(), status);
 }
 
 }  // namespace

@@ -146,6 +146,12 @@ class RuleChecker {
     for (const v1::ModelRule& rule : runtime.model_rules()) {
       RETURN_IF_ERROR(Check(rule));
     }
+    for (const v1::SpeculationSupport& support : runtime.speculation()) {
+      for (const std::string& quant : support.draft_quants()) {
+        RETURN_IF_ERROR(CheckReference("speculation.draft_quants", quant,
+                                       contents_.quants()));
+      }
+    }
     const v1::Launch& launch = runtime.launch();
     for (const auto* table :
          {&launch.launcher(), &launch.flags(), &launch.variables()}) {
@@ -175,6 +181,10 @@ class RuleChecker {
   }
 
   static absl::Status Check(const v1::Market& market) {
+    for (const v1::HostClass& host : market.hosts()) {
+      if (EntryWithId(market.hosts(), host.id()) != &host)
+        return BadField("hosts.id", Quoted(host.id()) + " is used twice");
+    }
     if (std::ranges::is_sorted(market.host_memory_sizes_gib())) {
       return absl::OkStatus();
     }
@@ -272,6 +282,10 @@ class RuleChecker {
     for (const std::string& backend : match.backends()) {
       RETURN_IF_ERROR(
           CheckReference(absl::StrCat(path, ".backends"), backend, backends_));
+    }
+    for (const std::string& architecture : match.architectures()) {
+      RETURN_IF_ERROR(CheckReference(absl::StrCat(path, ".architectures"),
+                                     architecture, contents_.architectures()));
     }
     return absl::OkStatus();
   }

@@ -233,6 +233,18 @@ TEST(ValidateTest, ReferencesBetweenRulesMustHold) {
            "cache_types.id"},
           {"memory_rules { match { backends: 'cdua' } reported_share: 1 }",
            "match.backends"},
+          {"node_rules { id: 'mine' match { architectures: 'Ada' } }",
+           "match.architectures: \"Ada\""},
+          {runtime + "engines: 'vllm' speculation { method: 'draft' "
+                     "draft_quants: 'Q9' } }",
+           "speculation.draft_quants: \"Q9\""},
+          {"market { hosts { id: 'mine' price_usd: 1 max_memory_gib: 64 } }",
+           "max_device_count: is required"},
+          {"market { hosts { id: 'mine' price_usd: 1 max_device_count: 2 } }",
+           "max_memory_gib: is required"},
+          {"market { hosts { id: 'hgx-server' price_usd: 1 max_memory_gib: 64 "
+           "max_device_count: 2 } }",
+           "hosts.id: \"hgx-server\" is used twice"},
           {"workloads { id: 'w' context_tokens: 10 prompt_tokens: 8 "
            "output_tokens: 8 usable_tokens_per_second: 1 usable_ttft_ms: 2 "
            "target_tokens_per_second: 2 target_ttft_ms: 1 }",
