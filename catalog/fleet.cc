@@ -71,7 +71,7 @@ class FleetReader {
 
   absl::StatusOr<std::vector<v1::Machine>> ReadMachines() {
     FleetJoiner joiner(table_, &notes_);
-    FleetTotals totals(table_);
+    FleetTotals totals(table_, currency_);
     for (const Table::Row& row : table_.rows()) {
       absl::StatusOr<FleetLine> line =
           ReadFleetLine(catalog_, table_, row, currency_, notes_);

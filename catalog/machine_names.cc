@@ -9,6 +9,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -74,6 +75,13 @@ class MachineAssembler {
   double host_gib() const {
     return KnownOr(machine_.host().memory_gib(), hints_.host_gib);
   }
+  // Parts are in lower case, which would show in the machine's name.
+  std::string AsTyped(const std::string& text) const {
+    const size_t at = absl::AsciiStrToLower(name_).find(text);
+    if (at == std::string::npos) return text;
+    return std::string(name_.substr(at, text.size()));
+  }
+
   bool IsCard(const Group& group) const {
     return !SharesHostMemory(entry(group.candidates.front()));
   }
@@ -104,7 +112,7 @@ class MachineAssembler {
     if (candidates.empty()) return NoSuchDevice(part.name);
     if (count == 1 && machine_.host().processor().empty() &&
         IsProcessor(entry(candidates.front()))) {
-      machine_.mutable_host()->set_processor(part.name);
+      machine_.mutable_host()->set_processor(AsTyped(part.name));
     } else {
       groups_.push_back({&part, candidates});
     }

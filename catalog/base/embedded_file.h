@@ -1,4 +1,4 @@
-// A file that fitmatrix_embed (catalog/embed.cmake) compiled into the binary.
+// A file that fitmatrix_embed (cmake/embed.cmake) compiled into the binary.
 
 #ifndef FITMATRIX_CATALOG_BASE_EMBEDDED_FILE_H_
 #define FITMATRIX_CATALOG_BASE_EMBEDDED_FILE_H_

@@ -66,7 +66,11 @@ absl::Status SetPresence(const FieldDescriptor& field, absl::string_view text,
   if (!IsGroupOfFields(field))
     return absl::InvalidArgumentError("it can only be given in JSON");
   ASSIGN_OR_RETURN(const bool on, ParseOnOff(text));
-  if (on) message.GetReflection()->MutableMessage(&message, &field);
+  if (on) {
+    message.GetReflection()->MutableMessage(&message, &field);
+  } else {
+    message.GetReflection()->ClearField(&message, &field);
+  }
   return absl::OkStatus();
 }
 

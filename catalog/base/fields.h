@@ -36,7 +36,7 @@ Unit UnitOfField(const std::string& name);
 // Sets `field` from `text` as people type it, or appends to a repeated one:
 // "64k", "32GB", "$1,599", "off", "scale-out". The error is INVALID_ARGUMENT
 // and does not name the field. A group of fields takes "on", which makes it
-// present.
+// present, or "off", which clears it.
 absl::Status SetField(const google::protobuf::FieldDescriptor& field,
                       absl::string_view text,
                       google::protobuf::Message& message);

@@ -18,7 +18,9 @@ std::optional<std::string> FleetTotals::LabelOf(const Table::Row& row,
                  R"((?:.* )?sub[- ]?totals?(?:[ :(].*)?)");
   static const RE2& possible_label = NewPattern(R"(totals? .*|.* totals?:?)");
   const auto figure = [&](FleetColumn column, Unit unit) {
-    return table_.Number(row, column, unit).value_or(std::nullopt).value_or(0);
+    return table_.Number(row, column, unit, currency_)
+        .value_or(std::nullopt)
+        .value_or(0);
   };
   const Figures figures = {figure(CountColumnOf(table_), Unit::kCount),
                            figure(kFleetPrice, Unit::kPrice)};

@@ -8,14 +8,16 @@
 #include <optional>
 #include <string>
 
+#include "absl/strings/string_view.h"
 #include "catalog/base/table.h"
 
 namespace fitmatrix {
 
 class FleetTotals {
  public:
-  // `table` must outlive it.
-  explicit FleetTotals(const Table& table) : table_(table) {}
+  // `table` and `currency`, that of its prices, must outlive it.
+  FleetTotals(const Table& table, absl::string_view currency)
+      : table_(table), currency_(currency) {}
 
   // Returns the label of `row` if it is a total. A label that could be a name,
   // such as "Total War" or "Rack A total", is one only if the row is no machine
@@ -27,6 +29,7 @@ class FleetTotals {
   using Figures = std::array<double, 2>;  // The count and the price.
 
   const Table& table_;
+  const absl::string_view currency_;
   Figures since_start_ = {};
   Figures since_total_ = {};
 };

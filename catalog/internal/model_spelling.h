@@ -22,8 +22,7 @@ struct ModelSpelling {
   // The suffixes that speak of a quant, in the order written: "GPTQ", "Int4".
   std::vector<std::string> quant_labels;
   bool is_file = false;
-  bool is_hub_address =
-      false;  // It starts with Hugging Face's or ModelScope's.
+  bool is_hub_address = false;   // At Hugging Face or ModelScope.
   bool names_projector = false;  // Its file is a vision projector.
 };
 

@@ -95,6 +95,16 @@ TEST(FleetTest, ATotalIsNoMachineWhateverElseItsRowHolds) {
   EXPECT_EQ(FleetOf(absl::StrCat(kTwo, "Total War,L4,1")).size(), 3);
 }
 
+TEST(FleetTest, ATotalIsToldByItsPriceInAnyCurrency) {
+  for (const char* currency : {"USD", "EUR"}) {
+    const std::string text = absl::StrCat(
+        "name,device,price,currency\na,L4,2000,", currency, "\nb,L4,1000,",
+        currency, "\nRack A total,L4,3000,", currency);
+    EXPECT_EQ(Unwrap(ParseFleet(BuiltIn(), text, nullptr, currency)).size(), 2)
+        << currency;
+  }
+}
+
 TEST(FleetTest, APriceIsTheWholeMachinesAndReplacesTheCatalogs) {
   const std::vector<v1::Machine> machines =
       Unwrap(ParseFleet(BuiltIn(),

@@ -122,7 +122,7 @@ TEST(MachineNamesTest, AProductsOwnWithOrCommaDividesNoParts) {
       MachineNamed("3090, AMD Ryzen 5 5600G with Radeon Graphics");
   EXPECT_EQ(DeviceCountOf(machine), 1);
   EXPECT_EQ(MachineNamed(machine.id()).id(), machine.id());
-  EXPECT_EQ(MachineNamed("3090 + 5600G").host().processor(), "5600g");
+  EXPECT_EQ(MachineNamed("3090 + 5600G").host().processor(), "5600G");
   for (const char* name :
        {"GeForce RTX 9999 with Max-Q Design",
         "Advanced Micro Devices, Inc. [AMD/ATI] Navi 99 [Radeon RX 1]",

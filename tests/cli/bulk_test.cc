@@ -201,6 +201,13 @@ TEST_F(CommandLineTest, ABatchFileGivesTheSameHoweverItIsSaved) {
   EXPECT_EQ(OutputOf(batch + "- < lines.jsonl"), clean);
 }
 
+TEST_F(CommandLineTest, APairingCanTurnOffWhatAFlagTurnsOn) {
+  dir_.Write("a.csv", "model,hardware,traffic\n8B,h200,\n8B,h200,off\n");
+  EXPECT_THAT(CellsOf(OutputOf("fitmatrix batch a.csv --traffic"),
+                      {"index", "saturated"}),
+              ElementsAre(ElementsAre("0", "false"), ElementsAre("1", "")));
+}
+
 TEST_F(CommandLineTest, ABadPairingFailsAloneAndIsNamed) {
   dir_.Write("a.csv",
              "model,hardware\nqwen3-8b,T4\n=1+1,T4\n8B,24GB@fast\n8B,T4\n");
