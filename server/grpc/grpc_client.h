@@ -1,9 +1,9 @@
 // A blocking client of a fitmatrix server. Its errors are the server's own, or
 // say why the server could not be reached.
 //
-//   ASSIGN_OR_RETURN(auto client, GrpcClient::Create({.server =
-//   "host:50051"})); ASSIGN_OR_RETURN(v1::EvaluateResponse report,
-//   client->Evaluate(request));
+//   const GrpcClientOptions options = {.server = "host:50051"};
+//   ASSIGN_OR_RETURN(auto client, GrpcClient::Create(options));
+//   ASSIGN_OR_RETURN(auto report, client->Evaluate(request));
 
 #ifndef FITMATRIX_SERVER_GRPC_GRPC_CLIENT_H_
 #define FITMATRIX_SERVER_GRPC_GRPC_CLIENT_H_

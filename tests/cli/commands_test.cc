@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "catalog/base/table.h"
@@ -49,6 +50,18 @@ TEST_F(CommandLineTest, TheManualsExamplesRun) {
     EXPECT_THAT(OutputOf(pieces[i].substr(0, pieces[i].find("```"))),
                 AllOf(HasSubstr("tok/s"), Not(HasSubstr("No rows"))));
   }
+}
+
+TEST_F(CommandLineTest, TheReadmesExamplesRun) {
+  int count = 0;
+  const std::string readme = FileContents(FITMATRIX_MANUAL_DIR "../README.md");
+  for (const absl::string_view line : absl::StrSplit(readme, '\n')) {
+    if (!absl::StartsWith(line, "build/fitmatrix ")) continue;
+    ++count;
+    EXPECT_THAT(OutputOf(std::string(line.substr(line.find('/') + 1))),
+                HasSubstr("tok/s"));
+  }
+  EXPECT_GT(count, 0);
 }
 
 TEST_F(CommandLineTest, TheHelpsExamplesRun) {
@@ -184,6 +197,22 @@ TEST_F(CommandLineTest, AModelsFileGivesTheSameAnswerAsItsImport) {
           &imported),
       absl::OkStatus());
   EXPECT_THAT(imported.evaluation(), EqualsProto(direct.evaluation()));
+}
+
+TEST_F(CommandLineTest, AnOutputOfADashIsStandardOutput) {
+  dir_.Write("config.json", kTinyConfig);
+  EXPECT_THAT(OutputOf("fitmatrix import config.json --output=-"),
+              HasSubstr("format_version: 1"));
+  EXPECT_FALSE(std::filesystem::exists(dir_.PathOf("-")));
+}
+
+TEST_F(CommandLineTest, ValidateNamesEverySectionThatChanges) {
+  dir_.Write("a.textproto",
+             "format_version: 1 node_rules { id: 'lab' } "
+             "market { usd_per_kwh: 0.3 }");
+  EXPECT_THAT(OutputOf("fitmatrix validate a.textproto"),
+              AllOf(::testing::ContainsRegex("added +lab"),
+                    HasSubstr("node_rules, market\n")));
 }
 
 TEST_F(CommandLineTest, ATableIsShortAndAnExportWhole) {

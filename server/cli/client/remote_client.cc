@@ -1,9 +1,9 @@
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "catalog/base/status.h"
+#include "catalog/index_of_id.h"
 #include "catalog/load.h"
 #include "server/cli/client/client.h"
 
@@ -80,11 +80,9 @@ class RemoteClient : public Client {
     // A server does not list its architectures. Nothing is estimated from this
     // catalog, so any entry can stand in for one that only the server has.
     for (const v1::Hardware& device : contents.hardware()) {
-      const auto& known = contents.architectures();
       if (device.architecture().empty() ||
-          std::any_of(known.begin(), known.end(), [&](const auto& entry) {
-            return entry.id() == device.architecture();
-          })) {
+          IndexOfId(contents.architectures(), device.architecture()) !=
+              kNoIndex) {
         continue;
       }
       v1::Architecture& stand_in = *contents.add_architectures();

@@ -59,17 +59,16 @@ class CalibrateCommand : public Command {
 
   void Declare(Flags& flags) override {
     evidence_.Declare(flags);
-    flags.Add("--output", "FILE", "Write to this file, whole or not at all.",
+    flags.Add("--output", "FILE", "Write it here, whole or not at all.",
               &path_);
   }
 
   absl::Status Run(const Console& console) override {
     RETURN_IF_ERROR(evidence_.Read(console));
-    const auto write = [&](const Output& output) {
+    return WriteOutput(path_, console, [&](const Output& output) {
       return output.Write(CalibrationText(
           Calibrate(evidence_.estimator(), evidence_.trials())));
-    };
-    return path_.empty() ? write(console.out) : WriteWholeFile(path_, write);
+    });
   }
 
  private:

@@ -64,8 +64,7 @@ class DetectCommand : public Command {
                      DetectThisMachine(*client, console));
     if (format_ == "table")
       return console.out.Write(MachinePage(machine, console.out.look()));
-    ASSIGN_OR_RETURN(const auto json, ToJson(machine, JsonLayout::kIndented));
-    return console.out.Write(json + "\n");
+    return WriteJson(machine, console.out);
   }
 
  private:

@@ -51,7 +51,7 @@ class EvaluateCommand : public Command {
              "As in `fitmatrix list workloads`. Default: coding."},
             {"file_gib", "GIB", "The size of your own file of --quant."},
             {"view", "VIEW", "How much to show. Default: full."},
-            {"sections", "NAME",
+            {"sections", "A,B",
              "Show only these parts beside the figures, in place of --view."},
             {"explain", "",
              "Show where the time goes, and what lowers usability."},
@@ -82,8 +82,7 @@ class EvaluateCommand : public Command {
     RETURN_IF_ERROR(buyer_.Finish(*client, console));
     ASSIGN_OR_RETURN(const auto report, client->Evaluate(request_));
     if (format_ == "json") {
-      ASSIGN_OR_RETURN(const auto json, ToJson(report, JsonLayout::kIndented));
-      return console.out.Write(json + "\n");
+      return WriteJson(report, console.out);
     }
     Page page(console.out.look());
     AddAnswer(report, page);

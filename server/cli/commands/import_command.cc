@@ -67,21 +67,18 @@ class ImportCommand : public Command {
     v1::CatalogFile file;
     file.set_format_version(1);
     *file.add_models() = std::move(model);
-    ASSIGN_OR_RETURN(const std::string text, Format(file));
-    const auto write = [&](const Output& out) { return out.Write(text); };
-    return output_.empty() ? write(console.out)
-                           : WriteWholeFile(output_, write);
+    return WriteOutput(output_, console,
+                       [&](const Output& out) { return Write(file, out); });
   }
 
  private:
-  absl::StatusOr<std::string> Format(const v1::CatalogFile& file) const {
+  absl::Status Write(const v1::CatalogFile& file, const Output& out) const {
     if (format_ == "json" || (format_.empty() && output_.ends_with(".json"))) {
-      ASSIGN_OR_RETURN(const auto json, ToJson(file, JsonLayout::kIndented));
-      return json + "\n";
+      return WriteJson(file, out);
     }
     std::string text;
     google::protobuf::TextFormat::PrintToString(file, &text);
-    return text;
+    return out.Write(text);
   }
 
   std::string path_;

@@ -191,8 +191,7 @@ class ListCommand : public Command {
       return console.out.Write(ListPage(found, console.out.look()));
     }
     found.set_format_version(1);
-    ASSIGN_OR_RETURN(const auto json, ToJson(found, JsonLayout::kIndented));
-    return console.out.Write(json + "\n");
+    return WriteJson(found, console.out);
   }
 
  private:

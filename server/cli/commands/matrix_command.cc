@@ -230,9 +230,8 @@ class MatrixCommand : public Command {
         console.Note(note);
     }
     if (!summary_path_.empty()) {
-      ASSIGN_OR_RETURN(const auto json, ToJson(summary, JsonLayout::kIndented));
       return WriteWholeFile(summary_path_, [&](const Output& out) {
-        return out.Write(json + "\n");
+        return WriteJson(summary, out);
       });
     }
     const bool is_export = format != "table" || !file_.is_standard_output();

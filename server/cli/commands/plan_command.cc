@@ -80,9 +80,7 @@ class PlanCommand : public Command {
     ASSIGN_OR_RETURN(const v1::PlanServingResponse response,
                      client->Plan(request_));
     if (format_ == "json") {
-      ASSIGN_OR_RETURN(const auto json,
-                       ToJson(response, JsonLayout::kIndented));
-      return console.out.Write(json + "\n");
+      return WriteJson(response, console.out);
     }
     Page page(console.out.look());
     AddPlans(response, page);

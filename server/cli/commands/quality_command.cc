@@ -156,9 +156,8 @@ class QualityCommand : public Command {
         OutputText(*catalog, evidence->by_model,
                    QualityErrorsText(evidence->linked,
                                      HeldOutIndexErrors(benchmarks, scores))));
-    const auto write = [&](const Output& out) { return out.Write(text); };
-    return output_.empty() ? write(console.out)
-                           : WriteWholeFile(output_, write);
+    return WriteOutput(output_, console,
+                       [&](const Output& out) { return out.Write(text); });
   }
 
  private:

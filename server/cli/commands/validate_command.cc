@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "catalog/base/fields.h"
 #include "catalog/base/status.h"
 #include "catalog/load.h"
 #include "google/protobuf/util/message_differencer.h"
@@ -79,6 +80,13 @@ class ValidateCommand : public Command {
     AddDifferences("Quants", before.quants(), after.quants(), page);
     AddDifferences("Workloads", before.workloads(), after.workloads(), page);
     AddDifferences("Runtimes", before.runtimes(), after.runtimes(), page);
+    AddDifferences("Node rules", before.node_rules(), after.node_rules(), page);
+    if (const std::vector<std::string> sections =
+            DifferingFields(before, after);
+        !sections.empty()) {
+      page.Heading("Sections that change");
+      page.Paragraph(absl::StrJoin(sections, ", "));
+    }
     return console.out.Write(page.Take());
   }
 

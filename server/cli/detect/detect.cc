@@ -18,7 +18,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
 #include "catalog/machine.h"
@@ -82,26 +81,12 @@ std::vector<std::string> ProductNames(const std::string& name) {
   return absl::StrSplit(name.substr(open + 1, close - open - 1), '/');
 }
 
-// A driver may add a module's form, as in "MI300X OAM", which the catalog
-// states in a field and not in the name.
-std::string WithoutModuleForm(const Catalog& catalog, const std::string& name) {
-  absl::string_view stem = name;
-  if (!absl::ConsumeSuffix(&stem, " OAM") ||
-      !catalog.Candidates(EntryKind::kHardware, name).empty())
-    return name;
-  for (const int index : catalog.Candidates(EntryKind::kHardware, stem)) {
-    if (!catalog.contents().hardware(index).is_module()) return name;
-  }
-  return std::string(stem);
-}
-
 // Returns the one entry that fits `gpu`. One whose memory is the host's is told
 // by `host_gib`.
 const v1::Hardware* Identify(const Catalog& catalog, const SeenGpu& gpu,
                              double host_gib) {
   std::set<int> found;
-  for (const std::string& product : ProductNames(gpu.name)) {
-    const std::string name = WithoutModuleForm(catalog, product);
+  for (const std::string& name : ProductNames(gpu.name)) {
     const absl::Span<const int> candidates =
         catalog.Candidates(EntryKind::kHardware, name);
     if (candidates.empty()) continue;

@@ -136,16 +136,14 @@ absl::Status ExportFile::CheckBeside(absl::string_view flag,
 absl::Status ExportFile::Write(
     const Console& console,
     absl::FunctionRef<absl::Status(const Output&, TextSink)> fill) const {
-  const auto write = [&](const Output& out) {
+  return WriteOutput(path_, console, [&](const Output& out) {
     if (!IsGzipName(path_))
       return fill(out, [&](absl::string_view text) { return out.Write(text); });
     GzipWriter gzip(out);
     RETURN_IF_ERROR(
         fill(out, [&](absl::string_view text) { return gzip.Write(text); }));
     return gzip.Finish();
-  };
-  return is_standard_output() ? write(console.out)
-                              : WriteWholeFile(path_, write);
+  });
 }
 
 }  // namespace fitmatrix

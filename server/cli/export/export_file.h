@@ -13,6 +13,7 @@
 #include "absl/strings/string_view.h"
 #include "server/cli/flags/flags.h"
 #include "server/cli/terminal/output.h"
+#include "server/cli/terminal/whole_file.h"
 
 namespace fitmatrix {
 
@@ -28,7 +29,7 @@ class ExportFile {
   // Adds --format and --output. `usual` says what the format is by default.
   void Declare(Flags& flags, absl::string_view usual);
 
-  bool is_standard_output() const { return path_.empty() || path_ == "-"; }
+  bool is_standard_output() const { return MeansStandardOutput(path_); }
 
   // Returns the format that was asked for, or else that the file's ending
   // names, or else `usual`. A name that promises something else is

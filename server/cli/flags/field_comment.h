@@ -11,8 +11,8 @@ namespace fitmatrix {
 
 // Returns the comment above `field` as one line of plain text.
 //
-// REQUIRES: it is a field of a top-level message of fit_service.proto,
-// evaluation.proto or machine.proto.
+// REQUIRES: it is a field of a top-level message, in a proto that this folder's
+// CMakeLists.txt embeds.
 std::string CommentOf(const google::protobuf::FieldDescriptor& field);
 
 }  // namespace fitmatrix

@@ -20,8 +20,8 @@ namespace fitmatrix {
 std::string ModelSizeInWords(const v1::Model& model);
 std::string CapabilitiesInWords(const v1::Model& model);
 
-std::string DevicesInWords(
-    const v1::Machine& machine);  // 2× rtx-3090 + t4-16gb
+// "2× rtx-3090 + t4-16gb".
+std::string DevicesInWords(const v1::Machine& machine);
 // "region=eu; sku=7", in the order of the keys.
 std::string LabelsInWords(
     const google::protobuf::Map<std::string, std::string>& labels);

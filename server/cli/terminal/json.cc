@@ -8,16 +8,16 @@
 
 namespace fitmatrix {
 
-absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message,
-                                   JsonLayout layout) {
+absl::Status WriteJson(const google::protobuf::Message& message,
+                       const Output& out) {
   google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = layout == JsonLayout::kIndented;
+  options.add_whitespace = true;
   std::string json;
   const auto status =
       google::protobuf::util::MessageToJsonString(message, &json, options);
   if (!status.ok()) return absl::InternalError(status.ToString());
   absl::StripTrailingAsciiWhitespace(&json);
-  return json;
+  return out.Write(json + "\n");
 }
 
 absl::Status FromJson(const std::string& json,

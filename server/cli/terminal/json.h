@@ -3,20 +3,17 @@
 #ifndef FITMATRIX_SERVER_CLI_TERMINAL_JSON_H_
 #define FITMATRIX_SERVER_CLI_TERMINAL_JSON_H_
 
-#include <cstdint>
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "google/protobuf/message.h"
+#include "server/cli/terminal/output.h"
 
 namespace fitmatrix {
 
-enum class JsonLayout : uint8_t { kOneLine, kIndented };
-
-// The result has its control characters escaped, and no final newline.
-absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message,
-                                   JsonLayout layout);
+// Writes it indented, with its control characters escaped.
+absl::Status WriteJson(const google::protobuf::Message& message,
+                       const Output& out);
 
 absl::Status FromJson(const std::string& json,
                       google::protobuf::Message* message);

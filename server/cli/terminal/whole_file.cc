@@ -100,4 +100,10 @@ absl::Status WriteWholeFile(
   return absl::OkStatus();
 }
 
+absl::Status WriteOutput(const std::string& path, const Console& console,
+                         absl::FunctionRef<absl::Status(const Output&)> fill) {
+  return MeansStandardOutput(path) ? fill(console.out)
+                                   : WriteWholeFile(path, fill);
+}
+
 }  // namespace fitmatrix

@@ -21,6 +21,16 @@ absl::Status WriteWholeFile(
     const std::string& path,
     absl::FunctionRef<absl::Status(const Output&)> fill);
 
+// Whether `path`, the value of an --output, means standard output.
+inline bool MeansStandardOutput(const std::string& path) {
+  return path.empty() || path == "-";
+}
+
+// Calls `fill` with standard output if `path` means that, and is otherwise
+// WriteWholeFile().
+absl::Status WriteOutput(const std::string& path, const Console& console,
+                         absl::FunctionRef<absl::Status(const Output&)> fill);
+
 }  // namespace fitmatrix
 
 #endif  // FITMATRIX_SERVER_CLI_TERMINAL_WHOLE_FILE_H_
