@@ -20,6 +20,7 @@
 #include "server/http/json_routes.h"
 #include "server/http/listener.h"
 #include "server/http/markup.h"
+#include "server/http/matches_route.h"
 #include "server/http/pages.h"
 #include "server/http/serving_page.h"
 
@@ -65,6 +66,8 @@ HttpResponse RouteHttp(const HttpRequest& request, Service& service) {
   const std::shared_ptr<const Engine> engine = service.engine();
   if (path == "/") return HomePage(engine->catalog(), request.query);
   if (path == "/serve") return ServingPage(engine->catalog(), request.query);
+  if (path == "/matches")
+    return MatchesResponse(engine->catalog(), request.query);
   if (absl::ConsumePrefix(&path, "/can-run/")) {
     return PairPage(engine->catalog(), PageKind::kFull, path, request.query);
   }

@@ -13,8 +13,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "catalog/base/format.h"
+#include "catalog/machine.h"
 #include "catalog/machine_names.h"
 #include "catalog/named_quant.h"
 
@@ -24,8 +29,6 @@ namespace {
 constexpr absl::string_view kPairSeparator = "-on-";
 // Each reading costs two searches of the catalog.
 constexpr size_t kMaxPairReadings = 8;
-// Past this a name is not worth a search.
-constexpr size_t kMaxPageNameBytes = 200;
 
 int PairLikelihood(const PagePair& pair) {
   return static_cast<int>(pair.model.match) +
@@ -63,14 +66,61 @@ std::string PathName(absl::string_view name) {
   return PercentEncoded(absl::StrJoin(words, "-"));
 }
 
+template <typename Entry>
+PageName EntryPageName(EntryKind kind, const Entry& entry,
+                       const std::string& size) {
+  const std::string year = entry.release_date().substr(0, 4);
+  return {.kind = kind,
+          .match = NameMatch::kFound,
+          .id = entry.id(),
+          .name = entry.name(),
+          .note = year.empty() ? size : absl::StrCat(size, " · ", year)};
+}
+
+PageName ModelPageName(const v1::Model& model) {
+  return EntryPageName(
+      EntryKind::kModel, model,
+      absl::StrCat(ParametersText(model.parameter_count()), " parameters"));
+}
+
+PageName DevicePageName(const v1::Hardware& device) {
+  PageName name = EntryPageName(
+      EntryKind::kHardware, device,
+      absl::StrCat(device.memory_gib(), " GiB, ",
+                   FigureText(device.bandwidth_gb_per_second()), " GB/s"));
+  if (IsProcessor(device)) {
+    name.parts.mutable_host()->set_processor(device.id());
+    name.parts.mutable_host()->set_memory_gib(device.memory_gib());
+  } else {
+    AddDevices(device.id(), 1, name.parts);
+  }
+  return name;
+}
+
+PageName MachinePageName(const Catalog& catalog, const v1::Machine& machine) {
+  double gib = 0;
+  for (const v1::DeviceGroup& group : machine.devices())
+    gib += group.count() * HardwareOf(catalog, group).memory_gib();
+  // A name that was made from parts has the processor as it was typed.
+  const std::string name = absl::StrReplaceAll(
+      machine.name(),
+      {{absl::StrCat(machine.host().processor(), " + "),
+        absl::StrCat(ProcessorName(catalog, machine.host()), " + ")}});
+  return {.kind = EntryKind::kHardware,
+          .match = NameMatch::kFound,
+          .id = machine.id(),
+          .name = name,
+          .note = gib > 0 ? absl::StrCat(gib, " GiB of GPU memory")
+                          : "The processor runs the model",
+          .parts = machine};
+}
+
 }  // namespace
 
 PageName PageNameAt(const Catalog& catalog, EntryKind kind, int index) {
-  const auto named = [kind](const auto& entry) {
-    return PageName{kind, NameMatch::kFound, entry.id(), entry.name()};
-  };
-  return kind == EntryKind::kModel ? named(catalog.contents().models(index))
-                                   : named(catalog.contents().hardware(index));
+  return kind == EntryKind::kModel
+             ? ModelPageName(catalog.contents().models(index))
+             : DevicePageName(catalog.contents().hardware(index));
 }
 
 PageName FindPageName(const Catalog& catalog, EntryKind kind,
@@ -86,6 +136,7 @@ PageName FindPageName(const Catalog& catalog, EntryKind kind,
     if (QuantInName(catalog, model, text) ||
         FormatInName(model, text) != v1::WEIGHT_FORMAT_UNSPECIFIED) {
       found.name_with_quant = std::string(text);
+      found.note = absl::StrCat(text, " · ", found.note);
     }
     return found;
   }
@@ -97,8 +148,17 @@ PageName FindPageName(const Catalog& catalog, EntryKind kind,
   if (!named.ok()) return given;
   if (const int* device = std::get_if<int>(&*named))
     return PageNameAt(catalog, kind, *device);
-  const auto& machine = std::get<v1::Machine>(*named);
-  return {kind, NameMatch::kFound, machine.id(), machine.name()};
+  return MachinePageName(catalog, std::get<v1::Machine>(*named));
+}
+
+std::string ProcessorName(const Catalog& catalog, const v1::Host& host) {
+  const absl::Span<const int> known =
+      catalog.Candidates(EntryKind::kHardware, host.processor());
+  if (known.empty()) return host.processor();
+  // An entry's name ends with its memory, which the host's replaces.
+  const v1::Hardware& entry = catalog.contents().hardware(known.front());
+  return std::string(absl::StripSuffix(
+      entry.name(), absl::StrCat(", ", entry.memory_gib(), "GB")));
 }
 
 std::vector<PagePair> PairReadings(const Catalog& catalog,

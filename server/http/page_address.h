@@ -3,16 +3,21 @@
 #ifndef FITMATRIX_SERVER_HTTP_PAGE_ADDRESS_H_
 #define FITMATRIX_SERVER_HTTP_PAGE_ADDRESS_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
 #include "catalog/catalog.h"
+#include "fitmatrix/v1/machine.pb.h"
 #include "server/http/http_message.h"
 #include "server/http/markup.h"
 
 namespace fitmatrix {
+
+// Past this a name is not worth a search. A machine's id is never longer.
+inline constexpr size_t kMaxPageNameBytes = 256;
 
 // How well a name resolves, from worst to best.
 enum class NameMatch : uint8_t { kUnknown, kAmbiguous, kFound };
@@ -25,12 +30,15 @@ struct PageName {
     return name_with_quant.empty() ? id : name_with_quant;
   }
 
-  EntryKind kind;
-  NameMatch match;
+  EntryKind kind = EntryKind::kModel;
+  NameMatch match = NameMatch::kUnknown;
   // Those of the entry or machine, or else both the text that was given.
   std::string id;
   std::string name;
   std::string name_with_quant;  // The text given, if it has a quant or format.
+  std::string note;  // Its size and year, which tell it from others in a list.
+  // For hardware. A device is a machine of one part, and a processor its host.
+  v1::Machine parts;
 };
 
 struct PagePair {
@@ -44,6 +52,9 @@ struct PagePair {
 PageName PageNameAt(const Catalog& catalog, EntryKind kind, int index);
 PageName FindPageName(const Catalog& catalog, EntryKind kind,
                       absl::string_view text);
+
+// What to call the processor of `host`, which holds it as it was typed.
+std::string ProcessorName(const Catalog& catalog, const v1::Host& host);
 
 // Returns each way to read `pair` as <model>-on-<hardware>, the likeliest
 // first. There are several when a name holds "-on-" itself.

@@ -1,7 +1,9 @@
 #include "server/http/pages.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -9,95 +11,141 @@
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "catalog/base/text_file.h"
+#include "catalog/named_quant.h"
+#include "server/http/name_matches.h"
 #include "server/http/page_address.h"
 
 namespace fitmatrix {
 namespace {
 
-constexpr int kSuggestionCount = 6;
+constexpr absl::string_view kHomeLead =
+    "Pick a language model and your hardware, for the memory that it needs, "
+    "its speed and what would be better.";
+
+// The search boxes, holding what `typed` has, over `body`.
+HttpResponse SearchPage(int status, absl::string_view title,
+                        absl::string_view lead, const PagePair& typed,
+                        const Markup& body) {
+  const auto id = [](const PageName& name) {
+    return Markup(name.found() ? name.asked_as() : "");
+  };
+  return PageResponse(
+      PageKind::kFull, status, title,
+      Markup::Fill("home", {{"title", Markup(title)},
+                            {"lead", Markup(lead)},
+                            {"model_id", id(typed.model)},
+                            {"model_name", Markup(typed.model.name)},
+                            {"hardware_id", id(typed.hardware)},
+                            {"hardware_name", Markup(typed.hardware.name)},
+                            {"body", body}}));
+}
+
+// The pair of which only `name` is given.
+PagePair PairOfOne(const PageName& name) {
+  return name.kind == EntryKind::kModel ? PagePair{.model = name}
+                                        : PagePair{.hardware = name};
+}
 
 Markup ChoiceItem(const std::string& link, absl::string_view name,
-                  absl::string_view id) {
+                  absl::string_view note) {
   return Markup::Fill(
       "choice",
-      {{"link", Markup(link)}, {"name", Markup(name)}, {"id", Markup(id)}});
+      {{"link", Markup(link)}, {"name", Markup(name)}, {"note", Markup(note)}});
 }
 
-Markup ChoiceGroup(const std::string& heading, const Markup& items) {
-  return Markup::Fill("choices",
-                      {{"heading", Markup(heading)}, {"items", items}});
-}
+// What a page offers in place of the names that did not resolve.
+class ChoicePage {
+ public:
+  // `match` is kUnknown if the address is wrong whatever its names are.
+  explicit ChoicePage(NameMatch match = NameMatch::kAmbiguous)
+      : worst_(match) {}
 
-// Returns links to the entries that `given` may mean.
-Markup NameChoices(const Catalog& catalog, const PageName& given,
-                   absl::FunctionRef<std::string(const PageName&)> link) {
-  Markup items;
-  for (const int index :
-       catalog.Suggest(given.kind, given.name, kSuggestionCount)) {
-    const PageName entry = PageNameAt(catalog, given.kind, index);
-    items.Append(ChoiceItem(link(entry), entry.name, entry.id));
+  void Add(absl::string_view heading, const Markup& items = Markup()) {
+    groups_.Append(Markup::Fill(
+        "choices", {{"heading", Markup(heading)}, {"items", items}}));
   }
-  const absl::string_view noun =
-      given.kind == EntryKind::kModel ? "model" : "device";
-  return ChoiceGroup(
-      given.match == NameMatch::kUnknown
-          ? absl::StrCat("No ", noun, " is called ", Quoted(given.name), ".",
-                         items.html().empty() ? "" : " These come nearest:")
-          : absl::StrCat(Quoted(given.name), " could be any of these:"),
-      items);
-}
 
-HttpResponse ChoicePage(PageKind kind, NameMatch worst, const Markup& groups) {
-  const bool unknown = worst == NameMatch::kUnknown;
-  const absl::string_view title =
-      unknown ? "Not found" : "Which one do you mean?";
-  return PageResponse(
-      kind, unknown ? 404 : 300, title,
-      Markup::Fill("choose", {{"title", Markup(title)}, {"groups", groups}}));
-}
+  // Adds links to the entries that `given` may mean.
+  void AddMatches(const Catalog& catalog, const PageName& given,
+                  absl::FunctionRef<std::string(const PageName&)> link) {
+    const NameMatches found =
+        given.name.empty() ? NameMatches()
+                           : FindNameMatches(catalog, given.kind, given.name);
+    worst_ = std::min(worst_, found.match);
+    Markup items;
+    for (const PageName& entry : found.entries)
+      items.Append(ChoiceItem(link(entry), entry.name, entry.note));
+    if (found.match != NameMatch::kUnknown) {
+      Add(absl::StrCat("These match ", Quoted(given.name), ":"), items);
+      return;
+    }
+    const bool is_model = given.kind == EntryKind::kModel;
+    Add(absl::StrCat(
+            found.problem.empty()
+                ? absl::StrCat("No ", is_model ? "model" : "device",
+                               " in the catalog is called ", Quoted(given.name))
+                : found.problem,
+            found.entries.empty() ? "." : ". These come nearest:"),
+        items);
+    groups_.Append(
+        Markup::Fill(is_model ? "unknown_model" : "unknown_hardware"));
+  }
+
+  HttpResponse Response(PageKind kind, const PagePair& typed = {}) const {
+    const bool unknown = worst_ == NameMatch::kUnknown;
+    const int status = unknown ? 404 : 300;
+    const absl::string_view title =
+        unknown ? "Not found" : "Which one do you mean?";
+    if (kind == PageKind::kFull) {
+      return SearchPage(status, title, "", typed,
+                        Markup::Fill("choose", {{"groups", groups_}}));
+    }
+    return PageResponse(kind, status, title,
+                        Markup::Fill("choose_card", {{"title", Markup(title)},
+                                                     {"groups", groups_}}));
+  }
+
+ private:
+  NameMatch worst_;
+  Markup groups_;
+};
 
 // The page for an address with one name where there should be two.
 HttpResponse UnpairedPage(const Catalog& catalog, PageKind kind,
                           absl::string_view text) {
-  Markup groups =
-      ChoiceGroup("The address should end in <model>-on-<hardware>.", Markup());
+  ChoicePage page(NameMatch::kUnknown);
+  page.Add("The address should end in <model>-on-<hardware>.");
   // The lists may not be framed, so a card has nowhere to point.
-  if (kind == PageKind::kCard || text.empty()) {
-    return ChoicePage(kind, NameMatch::kUnknown, groups);
-  }
+  if (kind == PageKind::kCard || text.empty()) return page.Response(kind);
   PageName given = FindPageName(catalog, EntryKind::kHardware, text);
   if (given.match == NameMatch::kUnknown) {
     given = FindPageName(catalog, EntryKind::kModel, text);
   }
   if (given.found()) {
-    groups.Append(
-        ChoiceGroup("See everything for:",
-                    ChoiceItem(ListLink(given, {}), given.name, given.id)));
+    page.Add("See everything for:",
+             ChoiceItem(ListLink(given, {}), given.name, given.note));
   } else {
-    groups.Append(NameChoices(catalog, given, [](const PageName& entry) {
-      return ListLink(entry, {});
-    }));
+    page.AddMatches(catalog, given,
+                    [](const PageName& entry) { return ListLink(entry, {}); });
   }
-  return ChoicePage(kind, NameMatch::kUnknown, groups);
+  return page.Response(kind, PairOfOne(given));
 }
 
 HttpResponse UnresolvedPairPage(const Catalog& catalog, PageKind kind,
                                 const PagePair& pair,
                                 const QueryParameters& query) {
-  Markup groups;
+  ChoicePage page;
   if (!pair.model.found()) {
-    groups.Append(NameChoices(catalog, pair.model, [&](const PageName& entry) {
-      return PairLink(kind, entry.id, pair.hardware.id, query);
-    }));
+    page.AddMatches(catalog, pair.model, [&](const PageName& entry) {
+      return PairLink(kind, entry.asked_as(), pair.hardware.id, query);
+    });
   }
   if (!pair.hardware.found()) {
-    groups.Append(
-        NameChoices(catalog, pair.hardware, [&](const PageName& entry) {
-          return PairLink(kind, pair.model.asked_as(), entry.id, query);
-        }));
+    page.AddMatches(catalog, pair.hardware, [&](const PageName& entry) {
+      return PairLink(kind, pair.model.asked_as(), entry.id, query);
+    });
   }
-  return ChoicePage(kind, std::min(pair.model.match, pair.hardware.match),
-                    groups);
+  return page.Response(kind, pair);
 }
 
 std::string PairTitle(const PagePair& pair) {
@@ -109,13 +157,28 @@ absl::string_view QueryValue(const QueryParameters& query, const char* name) {
   return found == query.end() ? absl::string_view() : found->second;
 }
 
-HttpResponse HomeWith(const std::string& title, absl::string_view model_id,
-                      absl::string_view hardware_id) {
-  return PageResponse(
-      PageKind::kFull, 200, title,
-      Markup::Fill("home", {{"title", Markup(title)},
-                            {"model_id", Markup(model_id)},
-                            {"hardware_id", Markup(hardware_id)}}));
+HttpResponse RedirectTo(const std::string& link) {
+  return {.status = 302,
+          .content_type = "text/plain",
+          .headers = {{"Location", link}}};
+}
+
+HttpResponse ListingPage(const Catalog& catalog, const PageName& given,
+                         QueryParameters query) {
+  if (given.name_with_quant.empty()) {
+    const absl::string_view listed =
+        given.kind == EntryKind::kModel ? "Hardware" : "Models";
+    return SearchPage(200, absl::StrCat(listed, " for ", given.name), "",
+                      PairOfOne(given), Markup::Fill("list"));
+  }
+  // A list has its quant as a setting, where it can be seen and changed.
+  const v1::Model& model = catalog.contents().models(
+      catalog.Candidates(EntryKind::kModel, given.id).front());
+  const std::optional<NamedQuant> quant =
+      QuantInName(catalog, model, given.name_with_quant);
+  if (quant && !query.contains("quant"))
+    query.emplace("quant", catalog.contents().quants(quant->index).id());
+  return RedirectTo(ListLink(given, std::move(query)));
 }
 
 }  // namespace
@@ -123,31 +186,23 @@ HttpResponse HomeWith(const std::string& title, absl::string_view model_id,
 HttpResponse HomePage(const Catalog& catalog, const QueryParameters& query) {
   const absl::string_view model = QueryValue(query, "model");
   const absl::string_view hardware = QueryValue(query, "hardware");
-  if (model.empty() && hardware.empty()) {
-    return HomeWith("Will it run, and how fast?", "", "");
-  }
+  if (model.empty() && hardware.empty())
+    return SearchPage(200, "Will it run, and how fast?", kHomeLead, {}, {});
   if (!model.empty() && !hardware.empty()) {
     QueryParameters rest = query;
     rest.erase("model");
     rest.erase("hardware");
-    return {.status = 302,
-            .content_type = "text/plain",
-            .headers = {{"Location",
-                         PairLink(PageKind::kFull, model, hardware, rest)}}};
+    return RedirectTo(PairLink(PageKind::kFull, model, hardware, rest));
   }
   const PageName given =
       model.empty() ? FindPageName(catalog, EntryKind::kHardware, hardware)
                     : FindPageName(catalog, EntryKind::kModel, model);
-  if (!given.found()) {
-    return ChoicePage(PageKind::kFull, given.match,
-                      NameChoices(catalog, given, [&](const PageName& entry) {
-                        return ListLink(entry, query);
-                      }));
-  }
-  return model.empty()
-             ? HomeWith(absl::StrCat("Models for ", given.name), "", given.id)
-             : HomeWith(absl::StrCat("Hardware for ", given.name), given.id,
-                        "");
+  if (given.found()) return ListingPage(catalog, given, query);
+  ChoicePage page;
+  page.AddMatches(catalog, given, [&](const PageName& entry) {
+    return ListLink(entry, query);
+  });
+  return page.Response(PageKind::kFull, PairOfOne(given));
 }
 
 HttpResponse PairPage(const Catalog& catalog, PageKind kind,
@@ -166,9 +221,9 @@ HttpResponse PairPage(const Catalog& catalog, PageKind kind,
           PairTitle(reading),
           absl::StrCat(reading.model.id, ", ", reading.hardware.id)));
     }
-    return ChoicePage(
-        kind, NameMatch::kAmbiguous,
-        ChoiceGroup("The address can be read in several ways:", items));
+    ChoicePage page;
+    page.Add("The address can be read in several ways:", items);
+    return page.Response(kind);
   }
   return PageResponse(
       kind, 200, PairTitle(best),
@@ -180,10 +235,9 @@ HttpResponse PairPage(const Catalog& catalog, PageKind kind,
 }
 
 HttpResponse MissingPage(absl::string_view path) {
-  return ChoicePage(
-      PageKind::kFull, NameMatch::kUnknown,
-      ChoiceGroup(absl::StrCat("There is no page at ", Quoted(path), "."),
-                  Markup()));
+  ChoicePage page(NameMatch::kUnknown);
+  page.Add(absl::StrCat("There is no page at ", Quoted(path), "."));
+  return page.Response(PageKind::kFull);
 }
 
 }  // namespace fitmatrix

@@ -1,8 +1,8 @@
 // The pages. The server resolves the names in a page's address, so that a wrong
 // one gets a true status; the page's script then fetches the figures.
 //
-// An unknown name is a 404 page of suggestions, and an ambiguous one a 300 page
-// of candidates.
+// A name that several entries match is a 300 page of them, and an unknown one a
+// 404 page of any that come near.
 
 #ifndef FITMATRIX_SERVER_HTTP_PAGES_H_
 #define FITMATRIX_SERVER_HTTP_PAGES_H_

@@ -42,6 +42,11 @@ TEST(PagesTest, AReportAsksByANameThatGivesAQuant) {
               ShowsPair("Qwen3-32B-AWQ", "rtx-4090-24gb"));
 }
 
+TEST(PagesTest, AListTakesTheQuantInANameAsItsSetting) {
+  EXPECT_EQ(TestSite().Get("/?model=qwen3:32b-q8_0").headers["Location"],
+            "/?model=qwen3-32b&quant=Q8_0");
+}
+
 TEST(PagesTest, AnIdMayHoldTheSeparator) {
   const TestSite site(R"pb(
     models { id: "wax" parameter_count: 1000000000 }
@@ -87,7 +92,7 @@ TEST(PagesTest, AWrongNameGetsLinksThatKeepTheSettings) {
   for (const std::string& target :
        {separators, std::string("/can-run/"), std::string("/can-run/-on-"),
         std::string("/embed/%ff%00-on-.."), std::string("/nothing")}) {
-    EXPECT_THAT(site.Get(target), Answers(404, "<h1>Not found</h1>")) << target;
+    EXPECT_THAT(site.Get(target), Answers(404, ">Not found</h1>")) << target;
   }
 }
 
@@ -104,18 +109,18 @@ TEST(PagesTest, NamesStayText) {
       "script&gt;{{hardware_name}}";
   for (const char* target :
        {"/can-run/odd-on-rtx-4090-24gb", "/embed/odd-on-rtx-4090-24gb",
-        "/?model=odd", "/?model=oddd"}) {
+        "/?model=odd", "/?model=odd+one"}) {
     EXPECT_THAT(site.Get(target).body,
                 AllOf(HasSubstr(escaped), Not(HasSubstr("<script>"))))
         << target;
   }
   for (const char* target : {"/can-run/"
-                             "%22%3E%3Cscript%3E-on-rtx-4060-ti?%22%3E%"
-                             "3Cscript%3E=%22%3E%3Cscript%3E",
-                             "/?hardware=%22%3E%3Cscript%3E", "/%3Cscript%3E",
-                             "/embed/%3Cscript%3E-on-x"}) {
-    EXPECT_THAT(site.Get(target), AllOf(Answers(404, "&lt;script&gt;"),
-                                        Not(Answers(404, "<script"))))
+                             "%22%3E%3Cmarquee%3E-on-rtx-4060-ti?%22%3E%"
+                             "3Cmarquee%3E=%22%3E%3Cmarquee%3E",
+                             "/?hardware=%22%3E%3Cmarquee%3E", "/%3Cmarquee%3E",
+                             "/embed/%3Cmarquee%3E-on-x"}) {
+    EXPECT_THAT(site.Get(target), AllOf(Answers(404, "&lt;marquee&gt;"),
+                                        Not(Answers(404, "<marquee"))))
         << target;
   }
 }

@@ -17,6 +17,7 @@ await page.emulateMedia({ reducedMotion: "reduce" });
 /** Each page's name, address, size, what shows that it is ready, and what to do to it first. */
 const PAGES = [
   ["the home page, with suggestions", "/", DESKTOP, "[role=option]", () => page.fill("#model", "gemma 3 27b")],
+  ["the dialog for a machine", "/", PHONE, "dialog", () => page.click(".describe")],
   ["a model's list", "/?model=gpt-oss-20b", DESKTOP, SETTLED],
   ["a device's list", "/?hardware=gtx-1050-ti-4gb", PHONE, SETTLED],
   ["a report, with a notice", `/can-run/llama-3.3-70b-instruct-on-${MACHINE}?context_tokens=abc`, DESKTOP, SETTLED],

@@ -174,20 +174,23 @@ describe("the pages", () => {
   });
 
   it("list all hardware for a model, with its plot", async () => {
-    await visit("/?model=odd-on-purpose&order=price", SMALL_PHONE);
+    await visit("/?model=odd-on-purpose&order=price&prices=cards&device_counts=1", SMALL_PHONE);
     const { rows } = await api("matrix?models=odd-on-purpose&workloads=coding&best_per=hardware&worst_fit=offload");
-    const prices = rows.flatMap((row) => row.evaluation.priceUsd ?? []);
-    assert.equal(await count("#results tbody tr"), rows.length);
-    assert.equal(await count(".plot .point"), prices.length);
+    const prices = rows.flatMap(({ evaluation: { priceUsd, caveats } }) =>
+      priceUsd && !caveats?.includes("CAVEAT_PRICE_OUTDATED") ? priceUsd : [],
+    );
+    assert.equal(await text("#results button.more"), `Show all ${rows.length} rows`);
+    assert.ok((await count(".plot .point")) >= prices.length);
     assert.ok((await text("#results tbody td:last-child")).startsWith(`$${Math.min(...prices)}`));
-    await page.locator(".point.step").first().focus();
-    assert.match(await text(".readout"), /\$[\d,]+ \(.* price, .*tok\/s \(/);
+    await page.locator(".plot a").first().focus();
+    assert.match(await text(".readout"), /\$[\d,]+.*tok\/s \(.* price, /);
     await assertNoOverflow();
   });
 
   it("list all models for a device", async () => {
     await visit("/?hardware=odd-card", SMALL_PHONE);
     assert.equal(await text("h1"), `Models for ${ODD_DEVICE}`);
+    await page.click("#results button.more");
     assert.ok((await page.locator("#results tbody a").allTextContents()).includes(ODD_MODEL));
     await assertNoOverflow();
   });

@@ -2,7 +2,7 @@
 
 import { whileWaiting } from "./waiting.js";
 
-/** @import {Entry, Evaluation, Hardware, Model, Plans, Report} from "./types.js" */
+/** @import {Entry, Evaluation, Hardware, Matches, Model, Plans, Report} from "./types.js" */
 
 /** Far longer than any of the pages' calls takes on a server that works. */
 const TIMEOUT_SECONDS = 20;
@@ -33,12 +33,13 @@ async function fetchInTime(url) {
 
 /**
  * Throws an Error whose message is for the reader if the call fails.
- * @param {string} route
+ * @param {string} route One under /v1/, or a whole path.
  * @param {URLSearchParams | Record<string, string>} query
  * @returns {Promise<any>}
  */
 async function call(route, query) {
-  const { status, text } = await whileWaiting(fetchInTime(`/v1/${route}?${new URLSearchParams(query)}`));
+  const path = route.startsWith("/") ? route : `/v1/${route}`;
+  const { status, text } = await whileWaiting(fetchInTime(`${path}?${new URLSearchParams(query)}`));
   let body;
   try {
     body = JSON.parse(text);
@@ -69,8 +70,10 @@ async function listAll(kind, fields) {
 }
 
 const FIELDS = {
-  models: "id,name,parameter_count,active_parameter_count,max_context_tokens,capabilities",
-  hardware: "id,name,memory_gib,bandwidth_gb_per_second,segment,price_usd,price_kind,price_basis,price_date",
+  models: "id,name,parameter_count,active_parameter_count,max_context_tokens,capabilities,native_quant",
+  hardware: "id,name,vendor,memory_gib,bandwidth_gb_per_second,segment,price_usd,price_kind,price_basis,price_date",
+  workloads:
+    "id,name,standard,context_tokens,prompt_tokens,output_tokens,usable_tokens_per_second,target_tokens_per_second,target_ttft_ms",
 };
 
 /** @returns {Promise<Map<string, Model>>} */
@@ -78,29 +81,18 @@ export const listModels = () => listAll("models", FIELDS.models);
 /** @returns {Promise<Map<string, Hardware>>} */
 export const listHardware = () => listAll("hardware", FIELDS.hardware);
 /** @returns {Promise<Map<string, Entry>>} */
-export const listQuants = () => listAll("quants", "id");
+export const listQuants = () => listAll("quants", "id,tier");
 /** @returns {Promise<Map<string, Entry>>} */
-export const listWorkloads = () =>
-  listAll("workloads", "id,name,standard,prompt_tokens,output_tokens,target_ttft_ms,target_tokens_per_second");
+export const listWorkloads = () => listAll("workloads", FIELDS.workloads);
 /** @returns {Promise<Map<string, Entry>>} */
 export const listRuntimes = () => listAll("runtimes", "id,name,cache_types");
 
 /**
- * @param {"models" | "hardware"} kind
- * @param {string} query
- * @returns {Promise<(Model & Hardware)[]>} Entries whose names hold every word,
- *     starting with those that hold the words as they were typed.
+ * @param {"model" | "hardware"} kind
+ * @param {string} text
+ * @returns {Promise<Matches>} What the text may mean.
  */
-export async function search(kind, query) {
-  const page = await call(kind, { query, fields: FIELDS[kind], page_size: "200" });
-  /** @type {(Model & Hardware)[]} */
-  const entries = page[kind] ?? [];
-  /** @param {string} text */
-  const squeezed = (text) => text.toLowerCase().replace(/[\s_:-]/g, "");
-  /** @param {{name: string}} entry */
-  const closeness = ({ name }) => Number(squeezed(name).includes(squeezed(query)));
-  return entries.sort((a, b) => closeness(b) - closeness(a));
-}
+export const findMatches = (kind, text) => call("/matches", { [kind]: text });
 
 /**
  * @param {string} model
@@ -125,11 +117,14 @@ export const planServing = (model, settings) =>
 export const MAX_ROWS = 1000;
 
 /**
- * @param {Record<string, string>} query
+ * @param {URLSearchParams | Record<string, string>} query
+ * @param {number} limit
  * @returns {Promise<Evaluation[]>}
  */
-export async function matrix(query) {
+export async function matrix(query, limit = MAX_ROWS) {
+  const limited = new URLSearchParams(query);
+  limited.set("limit", String(limit));
   /** @type {{rows?: {evaluation: Evaluation}[]}} */
-  const { rows = [] } = await call("matrix", { ...query, limit: String(MAX_ROWS) });
+  const { rows = [] } = await call("matrix", limited);
   return rows.map((row) => row.evaluation);
 }

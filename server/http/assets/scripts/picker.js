@@ -1,22 +1,29 @@
-// A text box that suggests catalog entries, after the ARIA combobox pattern.
+// A text box that suggests what its text may mean, after the ARIA combobox pattern.
 
-import { search } from "./api.js";
-import { byId, fill, html } from "./dom.js";
-import { hardwareSize, modelSize } from "./format.js";
+import { findMatches } from "./api.js";
+import { fill, html } from "./dom.js";
 import { noted } from "./widgets.js";
 
-/** @import {Hardware, Model} from "./types.js" */
+/** @import {Match, Named} from "./types.js" */
 
 /**
- * @param {string} id Of the input; its list is `${id}-options`.
- * @param {"models" | "hardware"} kind
+ * @param {HTMLInputElement} input Has an id, and is the last child of a .picker.
+ * @param {"model" | "hardware"} kind
+ * @param {object} [options]
+ * @param {(match: Match) => boolean} [options.keep] Whether a match belongs in this box.
+ * @param {(match: Match) => void} [options.onPick] Called when the reader picks one.
  */
-export function picker(id, kind) {
-  const input = /** @type {HTMLInputElement} */ (byId(id));
-  const list = byId(`${id}-options`);
-  /** @type {(Model & Hardware)[]} */
+export function picker(input, kind, { keep = () => true, onPick = () => {} } = {}) {
+  const { id } = input;
+  const list = html("ul", { id: `${id}-options`, role: "listbox", "aria-label": "Matches", tabindex: -1, hidden: "" });
+  const status = html("p", { id: `${id}-status`, class: "picker-status", role: "status" });
+  input.after(list, status);
+  input.setAttribute("role", "combobox");
+  input.setAttribute("aria-autocomplete", "list");
+  input.setAttribute("aria-controls", list.id);
+  /** @type {Match[]} */
   let entries = [];
-  /** @type {{id: string, name: string} | undefined} */
+  /** @type {Named | undefined} */
   let picked;
   let active = -1;
   let latest = 0;
@@ -30,37 +37,51 @@ export function picker(id, kind) {
     list.children[index].scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {boolean} open */
-  function setOpen(open) {
+  /**
+   * @param {boolean} open
+   * @param {string} [instead] What to say in the list's place.
+   */
+  function setOpen(open, instead) {
     latest++; // A search that is still under way must not undo this.
     list.hidden = !open;
     input.setAttribute("aria-expanded", String(open));
+    fill(status, !open && instead);
     highlight(-1);
   }
 
-  /** @param {{id: string, name: string}} entry */
-  function pick(entry) {
+  /** @param {Named} entry */
+  function set(entry) {
     picked = entry;
     input.value = entry.name;
     setOpen(false);
   }
 
+  /** @param {Match} entry */
+  function pick(entry) {
+    set(entry);
+    onPick(entry);
+  }
+
+  /** Returns the picked entry's id, or else what was typed, for the server to resolve. */
+  const value = () => (picked?.name === input.value ? picked.id : input.value.trim());
+
   async function suggest() {
     const turn = ++latest;
-    // Without suggestions the typed name can still be sent.
-    const found = await search(kind, input.value).catch(() => []);
+    const { matches, problem } = await findMatches(kind, value()).catch((error) => ({
+      matches: [],
+      problem: `No suggestions. ${error.message}`,
+    }));
     if (turn !== latest) return;
-    entries = found;
+    entries = matches.filter(keep);
     fill(
       list,
       entries.map((entry, i) => {
-        const size = kind === "models" ? modelSize(entry) : hardwareSize(entry);
-        const option = html("li", { id: `${id}-option-${i}`, role: "option" }, noted(entry.name, size));
+        const option = html("li", { id: `${id}-option-${i}`, role: "option" }, noted(entry.name, entry.note));
         option.addEventListener("click", () => pick(entry));
         return option;
       }),
     );
-    setOpen(entries.length > 0);
+    setOpen(entries.length > 0, problem || "Nothing in the catalog matches that.");
   }
 
   input.addEventListener("input", suggest);
@@ -78,10 +99,7 @@ export function picker(id, kind) {
     else return;
     if (key !== "Tab") event.preventDefault();
   });
+  setOpen(false);
 
-  return {
-    pick,
-    /** Returns the picked entry's id, or else what was typed, for the server to resolve. */
-    value: () => (picked?.name === input.value ? picked.id : input.value.trim()),
-  };
+  return { set, value };
 }

@@ -74,18 +74,19 @@ export const pathThrough = (points) => `M${points.map(([x, y]) => `${x.toFixed(1
  * @param {object} spec
  * @param {string} spec.name What it shows, for a screen reader.
  * @param {number} spec.height In pixels.
+ * @param {number} [spec.headroom] The part of that height to keep free above the top tick.
  * @param {Axis} spec.x
  * @param {Axis} spec.y
  * @param {(x: Scale, y: Scale) => Child[]} spec.marks
  */
-export function plot({ name, height, x: across, y: up, marks }) {
+export function plot({ name, height, headroom = 0, x: across, y: up, marks }) {
   const frame = html("div", "plot");
   frame.style.height = `${height}px`;
 
   /** @param {number} width */
   function draw(width) {
     const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
-    const [x, y] = [scaleOf(across, MARGIN.left, right), scaleOf(up, bottom, MARGIN.top)];
+    const [x, y] = [scaleOf(across, MARGIN.left, right), scaleOf(up, bottom, MARGIN.top + headroom)];
     return svg(
       "svg",
       { width, height, role: "group", "aria-label": name },

@@ -1,136 +1,203 @@
-// Price against decode speed for one model, with the price ladder picked out.
+// Price against decode speed for one model, with the price frontier picked out.
 
 import { fill, html, svg } from "./dom.js";
-import { exact, dollars, hasOutdatedPrice, priceTerms } from "./format.js";
+import { dollars, exact, hasOutdatedPrice, whole } from "./format.js";
 import { logTicks, pathThrough, plot } from "./plot.js";
-import { decodeLine, legend } from "./widgets.js";
+import { decodeLine, legend, verdictBadge } from "./widgets.js";
 
-/** @import {Scale} from "./plot.js" */
-/** @import {Evaluation} from "./types.js" */
+/** @import {Picks} from "./list_picks.js" */
+/** @import {Listed} from "./types.js" */
 
-/** @typedef {{cell: Evaluation, name: string, href: string}} Listed */
 /** @typedef {Listed & {usd: number, speed: number}} Point */
+/** @typedef {{point: Point, x: number, y: number}} Placed In pixels. */
 
-const HINT =
-  "Devices may be at different quants, and their prices of different kinds and dates. " +
-  "An outdated price is never on the ladder. " +
-  "Point at one for its figures, or select it for its report.";
+const HINT = "Tap or point at a mark for its figures.";
+/** How near a mark a tap must be, in pixels. */
+const REACH = 28;
+/** The frontier's names stand on this many lines above the marks. */
+const NAME_LINES = 6;
+const LINE_HEIGHT = 16;
+const LETTER_WIDTH = 6.4;
+const POLE_GAP = 4;
+
+/** @type {Record<string, string>} */
+const POOR_VERDICTS = { VERDICT_LOW_QUALITY: "low-quality", VERDICT_TOO_SLOW: "too-slow" };
 
 /**
- * Returns the points that hold the whole model and are faster than every
- * cheaper one, cheapest first.
+ * Returns the points with a good verdict that are faster than every cheaper one, cheapest first.
  * @param {Point[]} points
  */
-function ladderOf(points) {
+function frontierOf(points) {
   let fastest = 0;
   return points
-    .filter(({ cell }) => cell.fit !== "FIT_OFFLOAD" && !hasOutdatedPrice(cell))
+    .filter(({ cell }) => !(cell.verdict in POOR_VERDICTS))
     .sort((a, b) => a.usd - b.usd || b.speed - a.speed)
     .filter(({ speed }) => speed > fastest && (fastest = speed));
 }
 
 /**
- * Names the steps, cheapest first, where there is room. Nothing on the ladder
- * lies above and to the left of a step, so that is where its name goes.
- * @param {Point[]} ladder
- * @param {Scale} x
- * @param {Scale} y
- * @param {number} left The plot's edge, in pixels.
+ * Names the steps on flags, cheapest first, while there is room. A flag flies
+ * to the right, so it goes below every earlier one that its pole would cross.
+ * @param {Placed[]} steps
+ * @param {Placed | undefined} best Is named too, before any step.
+ * @param {number} top Of the lines for names, in pixels.
+ * @param {number} right The plot's edge.
  */
-function stepNames(ladder, x, y, left) {
-  const [lineHeight, letterWidth, rise] = [15, 6.5, 12];
-  /** @type {{right: number, baseline: number}[]} */
-  const taken = [];
-  return ladder.flatMap(({ cell, name, usd, speed }) => {
-    const words = `${name}, ${cell.quant}`;
-    const [right, baseline] = [x(usd) - rise, y(speed) - rise];
-    const start = right - words.length * letterWidth;
-    if (start < left || taken.some((other) => other.right > start && other.baseline - baseline < lineHeight)) return [];
-    taken.push({ right, baseline });
-    return [
-      svg("line", { class: "axis", x1: right + 2, y1: baseline + 1, x2: x(usd) - 4, y2: y(speed) - 4 }),
-      svg("text", { class: "end name", x: right, y: baseline }, words),
-    ];
+function stepNames(steps, best, top, right) {
+  const others = steps.filter(({ x }) => !best || Math.abs(x - best.x) >= POLE_GAP);
+  /** @type {{x: number, end: number, line: number}[]} */
+  const flags = [];
+  return [...others, ...(best ? [best] : [])]
+    .sort((a, b) => a.x - b.x)
+    .flatMap((placed) => {
+      const { point, x, y } = placed;
+      const end = x + 4 + point.shortName.length * LETTER_WIDTH;
+      const line = Math.max(-1, ...flags.filter((flag) => flag.end > x - 6).map((flag) => flag.line)) + 1;
+      const lineCount = best && x < best.x ? NAME_LINES - 1 : NAME_LINES;
+      if (end > right || line >= lineCount || flags.some((flag) => x - flag.x < POLE_GAP)) return [];
+      flags.push({ x, end, line });
+      const baseline = top + (line + 1) * LINE_HEIGHT - 4;
+      return [
+        svg("line", { class: "pole", x1: x, x2: x, y1: baseline - 9, y2: y }),
+        svg("text", { class: placed === best ? "name best" : "name", x: x + 4, y: baseline }, point.shortName),
+      ];
+    });
+}
+
+/**
+ * @param {Placed} placed
+ * @param {boolean} step Whether it is on the frontier.
+ */
+function mark({ point: { cell }, x, y }, step) {
+  const r = step ? 5 : 3;
+  const tone = POOR_VERDICTS[cell.verdict] ?? (cell.fit === "FIT_OFFLOAD" ? "offloaded" : "fitting");
+  const style = `point ${tone}${step ? " step" : ""}`;
+  if (tone === "low-quality")
+    return svg("polygon", { class: style, points: `${x},${y - 4} ${x + 4},${y + 3} ${x - 4},${y + 3}` });
+  return cell.priceKind === "PRICE_KIND_SYSTEM"
+    ? svg("rect", { class: style, x: x - r, y: y - r, width: 2 * r, height: 2 * r, rx: 1 })
+    : svg("circle", { class: style, cx: x, cy: y, r });
+}
+
+/** @param {Point} point */
+const figuresOf = ({ cell, name, usd, priceNote, href }) => [
+  html("span", "spread", html("b", "", `${name}, ${dollars(usd)}`), html("a", { href }, "Open its report")),
+  verdictBadge(cell),
+  ` at ${cell.quant}: ${decodeLine(cell)}. ${priceNote}.`,
+];
+
+/**
+ * Draws the marks, and shows the figures of the one nearest the pointer. A tap
+ * holds them, so that their link can be reached.
+ * @param {Placed[]} placed
+ * @param {Placed[]} steps
+ * @param {HTMLElement} readout
+ */
+function readableMarks(placed, steps, readout) {
+  const ring = svg("g", "highlight");
+  const surface = svg("rect", { class: "surface", width: "100%", height: "100%" });
+  /** @type {Placed | undefined} */
+  let held;
+
+  /** @param {Placed | undefined} chosen */
+  function read(chosen) {
+    fill(readout, chosen ? figuresOf(chosen.point) : HINT);
+    fill(ring, chosen && svg("circle", { cx: chosen.x, cy: chosen.y, r: 8 }));
+  }
+
+  /** @param {MouseEvent} event */
+  function nearest({ clientX, clientY }) {
+    const { left, top } = surface.getBoundingClientRect();
+    // A finger covers several marks, of which the frontier's is the likeliest to be meant.
+    const distance = (/** @type {Placed} */ it) =>
+      Math.hypot(left + it.x - clientX, top + it.y - clientY) - (steps.includes(it) ? 4 : 0);
+    const best = placed.reduce((a, b) => (distance(b) < distance(a) ? b : a));
+    return distance(best) <= REACH ? best : undefined;
+  }
+
+  surface.addEventListener("click", (event) => read((held = nearest(event))));
+  surface.addEventListener("pointermove", (event) => event.pointerType === "mouse" && read(nearest(event) ?? held));
+  surface.addEventListener("pointerleave", () => read(held));
+  // The keyboard visits the frontier; the table below has every other point.
+  const links = steps.map((step) => {
+    const { href, name, usd, cell } = step.point;
+    const link = svg("a", { href, "aria-label": `${name}, ${dollars(usd)}, ${decodeLine(cell)}` }, mark(step, true));
+    link.addEventListener("focus", () => read(step));
+    return link;
   });
+  read(undefined);
+  return [...placed.filter((it) => !steps.includes(it)).map((it) => mark(it, false)), ...links, ring, surface];
 }
 
 /**
  * @param {Listed[]} rows
- * @returns {HTMLElement | undefined} Nothing if fewer than two have a price.
+ * @param {Picks} picks
+ * @param {boolean} withComputers Whether cards' prices include a computer.
+ * @returns {HTMLElement | undefined} Nothing if fewer than two have a current price.
  */
-export function pricePlot(rows) {
-  const points = rows.flatMap((row) => {
-    const { priceUsd: usd, speed } = row.cell;
-    return usd && speed ? [{ ...row, usd, speed: speed.decodeTokensPerSecond }] : [];
-  });
-  if (points.length < 2) return undefined;
-  const ladder = ladderOf(points);
-  const caption = html("figcaption", "readout", HINT);
+export function pricePlot(rows, { comfortable, usable }, withComputers) {
+  const priced = rows.filter((row) => row.usd && !hasOutdatedPrice(row.cell));
+  if (priced.length < 2) return undefined;
+  // A pick is a row of the list, unless it is at another quant.
+  const picks = [comfortable, usable].flatMap((pick) =>
+    pick && !priced.some(({ href }) => href === pick.href) ? pick : [],
+  );
+  const points = [...priced, ...picks].map((row) => ({
+    ...row,
+    usd: row.usd ?? 0,
+    speed: row.cell.speed?.decodeTokensPerSecond ?? 0,
+  }));
+  const frontier = frontierOf(points);
+  const readout = html("p", "readout", HINT);
   const prices = logTicks(points.map((point) => point.usd));
-
-  /**
-   * @param {Point} point
-   * @param {number} cx
-   * @param {number} cy
-   */
-  function mark(point, cx, cy) {
-    const { cell, name, href } = point;
-    const step = ladder.includes(point);
-    const words = `: ${dollars(point.usd)} (${priceTerms(cell).toLowerCase()}). ${cell.quant}, ${decodeLine(cell)}.`;
-    const r = step ? 5.5 : 3.5;
-    const shape =
-      cell.priceKind === "PRICE_KIND_SYSTEM"
-        ? svg("rect", { class: "system", x: cx - r, y: cy - r, width: 2 * r, height: 2 * r, rx: 1 })
-        : svg("circle", { class: "card-only", cx, cy, r });
-    const kind = step ? "step" : cell.fit === "FIT_OFFLOAD" ? "hollow" : "";
-    // The keyboard visits the ladder; the table below has every other point.
-    const link = svg("a", { href, class: `point ${kind}`, tabindex: step ? 0 : -1, "aria-label": name + words }, shape);
-    for (const event of ["pointerenter", "focus"]) {
-      link.addEventListener(event, () => fill(caption, html("b", "", name), words));
-    }
-    return link;
-  }
+  const speeds = logTicks(points.map((point) => point.speed));
+  const headroom = NAME_LINES * LINE_HEIGHT;
+  const unplotted = rows.length - priced.length;
 
   return html(
-    "figure",
-    "panel",
+    "section",
+    "panel price-plot",
     html("h2", "", "Price against speed"),
     plot({
       name: "Decode speed against price",
-      height: 400,
+      height: 350 + headroom,
+      headroom,
       x: {
-        title: "Price, on a log scale",
+        title: withComputers
+          ? "Price of the whole machine, on a log scale"
+          : "Price without a computer, on a log scale",
         ticks: prices,
         format: (usd) => (usd < 1000 ? `$${usd}` : `$${usd / 1000}k`),
         log: true,
       },
-      y: {
-        title: "Decode, tok/s, on a log scale",
-        ticks: logTicks(points.map((p) => p.speed)),
-        format: exact,
-        log: true,
+      y: { title: "Decode, tok/s, on a log scale", ticks: speeds, format: exact, log: true },
+      marks: (x, y) => {
+        const placed = points.map((point) => ({ point, x: x(point.usd), y: y(point.speed) }));
+        const steps = frontier.map((point) => placed[points.indexOf(point)]);
+        const best = placed.find(({ point }) => point.href === comfortable?.href);
+        const stairs = steps.flatMap((step, i) => [
+          [step.x, steps[Math.max(i - 1, 0)].y],
+          [step.x, step.y],
+        ]);
+        return [
+          ...stepNames(steps, best, y(Math.max(...speeds)) - headroom, x(Math.max(...prices)) + 20),
+          steps.length > 1 && svg("path", { class: "ladder", d: pathThrough(stairs) }),
+          best && svg("circle", { class: "comfortable", cx: best.x, cy: best.y, r: 11 }),
+          ...readableMarks(placed, steps, readout),
+        ];
       },
-      marks: (x, y) => [
-        ladder.length > 1 &&
-          svg("path", {
-            class: "ladder",
-            d: pathThrough(
-              ladder.flatMap((p, i) => [
-                [x(p.usd), y(ladder[Math.max(i - 1, 0)].speed)],
-                [x(p.usd), y(p.speed)],
-              ]),
-            ),
-          }),
-        ...[...points.filter((p) => !ladder.includes(p)), ...ladder].map((p) => mark(p, x(p.usd), y(p.speed))),
-        ...stepNames(ladder, x, y, x(prices[0])),
-      ],
     }),
+    readout,
     legend([
-      ["card-only", "Card only"],
-      ["system", "Whole machine"],
-      ["hollow", "With offload"],
-      ["ladder", "Faster than anything cheaper"],
+      ["fitting", "Cards"],
+      ["fitting system", "Sold as a whole machine"],
+      ["offloaded", "With offload"],
+      ["low-quality", "Low-quality quant"],
+      ["too-slow", "Too slow"],
+      ["ladder", "Faster than any cheaper good choice"],
+      comfortable !== undefined && ["comfortable", "Cheapest comfortable"],
     ]),
-    caption,
+    unplotted > 0 &&
+      html("p", "footnote", `Rows with an outdated price or none (${whole(unplotted)}) are only in the table.`),
   );
 }

@@ -8,11 +8,20 @@ import { byId, fill, html } from "./dom.js";
 import { feel } from "./feel.js";
 import { counted, modelFacts, tokens } from "./format.js";
 import { changed, currentSettings, listLink, servingLink } from "./links.js";
+import { reportMachineButton } from "./machine.js";
 import { embedding, improvements, questions, upgrades } from "./report_advice.js";
 import { costs, machineFacts } from "./report_machine.js";
 import { moreModelsTable, quantTable, workloadTable } from "./report_tables.js";
 import { verdict } from "./report_verdict.js";
-import { entryChoices, offer, plainChoices, showOtherSettings, USER_CHOICES, workloadChoices } from "./selectors.js";
+import {
+  entryChoices,
+  foldOnPhone,
+  offer,
+  plainChoices,
+  showOtherSettings,
+  USER_CHOICES,
+  workloadChoices,
+} from "./selectors.js";
 import { findingList, section, showError } from "./widgets.js";
 
 /** @import {Choice} from "./selectors.js" */
@@ -21,12 +30,6 @@ import { findingList, section, showError } from "./widgets.js";
 const { model = "", hardware = "" } = byId("report").dataset;
 const form = byId("settings");
 const hardwareName = byId("hardware-name").textContent;
-
-// On a phone the settings fold into one line, so that the answer is on the first screen.
-const narrow = matchMedia("(max-width: 50rem)");
-const foldSettings = () => byId("fold").toggleAttribute("open", !narrow.matches);
-narrow.addEventListener("change", foldSettings);
-foldSettings();
 
 /**
  * The page asks by the model's id, unless the name in its address gives a quant too.
@@ -178,4 +181,6 @@ async function load() {
   return { lists, settings, report, devices: unlike ? (knownDevices ??= await listHardware()) : new Map() };
 }
 
+foldOnPhone(byId("fold"));
+byId("other-settings").before(reportMachineButton(model, hardware));
 followAddress(form, load, show, fail);

@@ -66,3 +66,14 @@ export function showOtherSettings(form, settings) {
     String(settings) !== "" && html("a", { href, "data-stay": "" }, "Reset all settings"),
   );
 }
+
+/**
+ * On a phone the settings fold into one line, so that the answer comes first.
+ * @param {HTMLElement} details
+ */
+export function foldOnPhone(details) {
+  const narrow = matchMedia("(max-width: 50rem)");
+  const fold = () => details.toggleAttribute("open", !narrow.matches);
+  narrow.addEventListener("change", fold);
+  fold();
+}

@@ -25,7 +25,7 @@ const ASSUMPTION = /^(default_|costs$|no_spare$)/;
 
 const { model = "", modelName = "" } = byId("serving").dataset;
 const form = /** @type {HTMLFormElement} */ (byId("settings"));
-const modelBox = picker("model", "models");
+const modelBox = picker(/** @type {HTMLInputElement} */ (byId("model")), "model");
 const currentQuery = () => new URLSearchParams(location.search);
 
 async function loadLists() {
@@ -151,7 +151,7 @@ function fail(error) {
   showError(byId("error"), error);
 }
 
-if (model) modelBox.pick({ id: model, name: modelName });
+if (model) modelBox.set({ id: model, name: modelName });
 const change = followAddress(form, load, show, fail);
 
 // The server resolves a model's name, so another model is another page.

@@ -10,6 +10,7 @@
  * @property {string} [activeParameterCount]
  * @property {number} [maxContextTokens]
  * @property {string[]} [capabilities]
+ * @property {string} [nativeQuant]
  */
 
 /**
@@ -24,6 +25,7 @@
  * @typedef {object} Device
  * @property {string} id
  * @property {string} name
+ * @property {string} [vendor]
  * @property {number} [memoryGib]
  * @property {number} [bandwidthGbPerSecond]
  * @property {string} [segment]
@@ -37,10 +39,13 @@
  * @property {string} id
  * @property {string} [name]
  * @property {boolean} [standard]
+ * @property {string} [tier]
+ * @property {number} [contextTokens]
  * @property {number} [promptTokens]
  * @property {number} [outputTokens]
  * @property {number} [targetTtftMs]
  * @property {number} [targetTokensPerSecond]
+ * @property {number} [usableTokensPerSecond]
  * @property {{id: string}[]} [cacheTypes]
  */
 
@@ -54,6 +59,7 @@
  * @property {number} [outputTokens]
  * @property {number} [concurrency]
  * @property {number} [deviceCount]
+ * @property {number} [hostMemoryGib]
  * @property {{requestsPerSecond?: number}} [traffic]
  */
 
@@ -142,6 +148,7 @@
  * @property {DeviceShare[]} [devices]
  * @property {Cost} [cost]
  * @property {Serving} [serving]
+ * @property {boolean} [tooSlow]
  */
 
 /** @typedef {Cell & Price} Evaluation */
@@ -233,5 +240,43 @@
  */
 
 /** @typedef {{plans?: Plan[], notes?: Finding[], nearestMiss?: Plan}} Plans A PlanServingResponse. */
+
+// What /matches answers, which is the pages' own.
+
+/** @typedef {{id: string, name: string}} Named */
+/** @typedef {Named & {count: number, unified: boolean}} DeviceGroup */
+/** @typedef {{devices: DeviceGroup[], processor?: Named, ramGib: number}} Parts The RAM is 0 if it is not stated. */
+/** @typedef {Named & {note: string, parts?: Parts}} Match Hardware has parts. */
+
+/**
+ * @typedef {object} Matches
+ * @property {Match[]} matches
+ * @property {boolean} exact Whether the text names the first.
+ * @property {string} problem Why the text is no machine, where it reads like one.
+ */
+
+// What the lists pass among themselves.
+
+/**
+ * @typedef {object} Catalog
+ * @property {Map<string, Model>} models
+ * @property {Map<string, Hardware>} devices
+ * @property {Map<string, Entry>} quants
+ * @property {Map<string, Entry>} workloads
+ */
+
+/** @typedef {{catalog: Catalog, model?: Model, hardware?: Match}} Listing A list is for one of the two. */
+
+/**
+ * A row of a list.
+ * @typedef {object} Listed
+ * @property {Evaluation} cell
+ * @property {string} href Of its report.
+ * @property {string} name
+ * @property {string} shortName
+ * @property {string} [size]
+ * @property {number} [usd] The price that the list compares.
+ * @property {string} priceNote
+ */
 
 export {};

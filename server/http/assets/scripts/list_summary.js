@@ -1,0 +1,97 @@
+// What a list holds, and what it assumed, in words.
+
+import { MAX_ROWS } from "./api.js";
+import { html } from "./dom.js";
+import { counted, exact, rate, tokens, whole } from "./format.js";
+import { verdictBadge } from "./widgets.js";
+
+/** @import {Entry, Evaluation, Listing} from "./types.js" */
+
+/** From best to worst. */
+const VERDICTS = ["RUNS_WELL", "TIGHT", "OFFLOAD", "LOW_QUALITY", "TOO_SLOW"].map((name) => `VERDICT_${name}`);
+
+/**
+ * "12 of 94 devices can run it at 30 tok/s or more". Both counts follow the filters.
+ * @param {Listing} listing
+ * @param {URLSearchParams} settings
+ * @param {Evaluation[]} cells
+ */
+export function tally({ model, catalog }, settings, cells) {
+  if (cells.length === MAX_ROWS) return `The best ${whole(MAX_ROWS)} ${model ? "setups" : "models"}`;
+  /** @param {Evaluation[]} some */
+  const countOf = (some) => new Set(some.map((cell) => (model ? cell.hardwareId : cell.modelId))).size;
+  const segment = settings
+    .get("segment")
+    ?.toUpperCase()
+    .replace(/^(SEGMENT_)?/, "SEGMENT_");
+  const devices = [...catalog.devices.values()].filter((device) => !segment || device.segment === segment);
+  const total = model ? counted(devices.length, "device") : counted(catalog.models.size, "model");
+  const least = settings.get("min_decode_tokens_per_second");
+  const usable = countOf(cells.filter((cell) => !cell.tooSlow));
+  return [
+    cells.length > 0 ? `${whole(countOf(cells))} of ${total}` : `None of the ${total}`,
+    model ? " can run it" : " can run on it",
+    settings.has("quant") && ` at ${cells[0]?.quant ?? settings.get("quant")}`,
+    settings.has("fits") && " without offload",
+    least && ` at ${least}\u00a0tok/s or more`,
+    usable < countOf(cells) && `, ${usable ? whole(usable) : "none"} of them at a usable speed`,
+  ]
+    .filter(Boolean)
+    .join("");
+}
+
+/**
+ * @param {Listing} listing
+ * @param {Evaluation[]} cells
+ */
+export function verdictCounts({ model }, cells) {
+  return html(
+    "ul",
+    { class: "verdict-counts", "aria-label": "Rows with each verdict" },
+    // A device has a row for each count of it.
+    model && html("li", "quiet", `${counted(cells.length, "setup")}:`),
+    VERDICTS.map((verdict) => {
+      const count = cells.filter((cell) => cell.verdict === verdict).length;
+      return count > 0 && html("li", "", verdictBadge({ verdict }), " ", html("b", "", whole(count)));
+    }),
+  );
+}
+
+/**
+ * @param {Entry} workload
+ * @param {URLSearchParams} settings
+ */
+export function workloadLine(workload, settings) {
+  const { name, id, promptTokens, outputTokens, contextTokens, usableTokensPerSecond } = workload;
+  const users = Number(settings.get("concurrency")) || 1;
+  return html(
+    "p",
+    { id: "workload-line", class: "quiet" },
+    "The figures are for ",
+    html("b", "", name ?? id),
+    `: a ${whole(promptTokens)}-token prompt and a ${whole(outputTokens)}-token answer in a ${tokens(contextTokens)} context, ` +
+      `for ${counted(users, "user")}. Under ${rate(usableTokensPerSecond)} counts as too slow.`,
+  );
+}
+
+/**
+ * Says how many rows lean on RAM, and how much of it there was taken to be.
+ * @param {Listing} listing
+ * @param {URLSearchParams} settings
+ * @param {Evaluation[]} cells
+ */
+export function offloadLine({ hardware }, settings, cells) {
+  const offloaded = cells.filter((cell) => cell.fit === "FIT_OFFLOAD");
+  if (offloaded.length === 0) return undefined;
+  const size = `${exact(offloaded[0].options?.hostMemoryGib)}\u00a0GiB`;
+  const count = `${whole(offloaded.length)} of the rows ${offloaded.length === 1 ? "keeps" : "keep"} part of the model in RAM`;
+  if (hardware?.parts?.ramGib || settings.has("host_memory_gib"))
+    return html("p", { id: "offload-line", class: "quiet" }, `${count}, where it may take ${size}.`);
+  return html(
+    "p",
+    { id: "offload-line", class: hardware ? "assumed" : "quiet" },
+    `${count}, `,
+    html("b", "", `assuming ${size} of free RAM`),
+    hardware ? ". Set “RAM”, in the settings above, to what you have." : ".",
+  );
+}
