@@ -25,7 +25,7 @@ class Engine {
 
   const Catalog& catalog() const;
 
-  // Runs on the calling thread, in about a millisecond at most.
+  // Runs on the calling thread, usually in under a millisecond.
   absl::StatusOr<v1::EvaluateResponse> Evaluate(
       const v1::EvaluateRequest& request) const;
 

@@ -6,7 +6,6 @@
 #include <mutex>
 #include <numeric>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "absl/types/span.h"

@@ -260,6 +260,22 @@ TEST(PlannerTest, StopsWhenItIsCancelled) {
             absl::StatusCode::kCancelled);
 }
 
+TEST(PlannerTest, AHostWithNoGpuHasTheBandwidthOfTheOptions) {
+  const auto decode_rate = [](const std::string& host,
+                              const std::string& options) {
+    const auto plans = Unwrap(TryPlan(PlanRequest(absl::StrCat(
+        "model: 'qwen3-8b' quants: 'Q4_K_M' runtimes: 'llama.cpp' "
+        "min_decode_tokens_per_second: 1 max_ttft_p95_ms: 600000 "
+        "machines { price: 900 host { memory_gib: 64 ",
+        host, "} } options { traffic { requests_per_second: 0.001 } ", options,
+        "}"))));
+    return plans.plans().at(0).evaluation().speed().decode_tokens_per_second();
+  };
+  const double stated = decode_rate("bandwidth_gb_per_second: 400", "");
+  EXPECT_EQ(decode_rate("", "host_bandwidth_gb_per_second: 400"), stated);
+  EXPECT_LT(decode_rate("", ""), stated);
+}
+
 }  // namespace
 
 }  // namespace fitmatrix

@@ -1,6 +1,5 @@
 #include "engine/serving/planner/question.h"
 
-#include <algorithm>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -71,6 +70,9 @@ absl::Status ResolveAxes(const v1::PlanServingRequest& request,
   *axes.mutable_machines() = request.machines();
   *axes.mutable_quants() = request.quants();
   if (request.has_buyer()) *axes.mutable_buyer() = request.buyer();
+  // It sets the speed of a machine that has no GPU.
+  axes.mutable_options()->set_host_bandwidth_gb_per_second(
+      request.options().host_bandwidth_gb_per_second());
   ASSIGN_OR_RETURN(Grid grid,
                    Grid::Create(question.estimator, axes, max_axis_names));
   question.prototype.buyer = grid.prototype.buyer;
