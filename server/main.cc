@@ -4,6 +4,8 @@
 
 #include "server/cli/run.h"
 #include "server/cli/terminal/output.h"
+#include "server/core/container.h"
+#include "tbb/task_arena.h"
 
 int main(int argc, char** argv) {
   // A closed pipe or a file past its quota then fails a write, which lets the
@@ -14,5 +16,10 @@ int main(int argc, char** argv) {
       .out = {STDOUT_FILENO, "standard output"},
       .err = {STDERR_FILENO, "standard error"},
   };
-  return fitmatrix::RunCommandLine({argv + 1, argv + argc}, console);
+  // TBB would otherwise take every core of the host, whatever the quota.
+  tbb::task_arena arena(
+      fitmatrix::UsableCpuCount(fitmatrix::ReadContainerLimits()));
+  return arena.execute([&] {
+    return fitmatrix::RunCommandLine({argv + 1, argv + argc}, console);
+  });
 }

@@ -1,11 +1,13 @@
 #include "server/serve.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include <csignal>
 #include <memory>
 #include <string>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "catalog/base/status.h"
@@ -26,6 +28,14 @@ sigset_t BlockControlSignals() {
     sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
+}
+
+// The usual limit of 1,024 is for programs that call select().
+void RaiseOpenFileLimit() {
+  rlimit limit = {};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 // Returns null if `address` is empty.
@@ -50,6 +60,9 @@ absl::Status Serve(const ServeOptions& options) {
   // The reader of the log going away is no reason to stop serving.
   std::signal(SIGPIPE, SIG_IGN);
   CaptureLibraryLogs();
+  // Nor is one that has stopped reading a reason not to exit.
+  const absl::Cleanup flush = [] { FlushLog(absl::Seconds(1)); };
+  RaiseOpenFileLimit();
 
   ASSIGN_OR_RETURN(const auto service, Service::Create(options.service));
   ASSIGN_OR_RETURN(auto grpc,
@@ -63,6 +76,8 @@ absl::Status Serve(const ServeOptions& options) {
       .Add("grpc", grpc->address())
       .Add("http", http == nullptr ? "" : http->address())
       .Add("catalog_version", service->engine()->catalog().version())
+      .Add("threads", service->thread_count())
+      .Add("max_memory_mib", service->limits().max_memory_mib)
       .Info();
 
   int signal = 0;

@@ -41,7 +41,7 @@ spec:
             - serve
             - --listen=0.0.0.0:50051
             - --http_listen=0.0.0.0:8080
-            # The default is every core of the node, whatever is requested.
+            # The default follows a CPU limit, but a request is not one.
             - --threads=2
             - --drain_seconds=20
           ports:
@@ -69,8 +69,7 @@ spec:
               cpu: "2"
               memory: 512Mi
             limits:
-              # The default of 256 open streams needs about 2.5 GiB if every one
-              # is a deep export. To give less, lower --max_open_streams.
+              # Calls may hold half of it; see docs/operations.md for how many.
               memory: 3Gi
           securityContext:
             allowPrivilegeEscalation: false

@@ -19,6 +19,7 @@
 #include "engine/sweep/columns/column_path.h"
 #include "engine/sweep/columns/column_values.h"
 #include "engine/sweep/engine_version.h"
+#include "engine/sweep/footprint.h"
 #include "engine/sweep/grid.h"
 #include "engine/sweep/query.h"
 #include "engine/sweep/ranking.h"
@@ -71,6 +72,10 @@ class PagedStream final : public MatrixStream {
         offset_(request.offset()),
         last_rank_(LastRankOf(request)),
         is_whole_grid_(WantsGridAsItIs(grid_, request)),
+        sweep_bytes_(
+            SweepBytes(grid_, query_, request) +
+            (std::min({kMaxPageKeys, last_rank_, query_.MaxRowCount(grid_)}) *
+             int64_t{sizeof(Key)})),
         rows_(grid_, ranking_, request),
         position_(start) {
     if (!columns.empty()) columns_.emplace(grid_, columns);
@@ -78,6 +83,7 @@ class PagedStream final : public MatrixStream {
 
   int64_t cell_count() const override { return grid_.cell_count(); }
   int64_t weighted_cell_count() const override { return cost_; }
+  int64_t sweep_bytes() const override { return sweep_bytes_; }
   bool done() const override { return done_; }
   bool needs_sweep() const override {
     return unsent_count() == 0 && (!IsLastPage() || ranking_.awaits_counts());
@@ -147,6 +153,7 @@ class PagedStream final : public MatrixStream {
       std::optional<Key> after;
       if (position_.row_count > 0) after = position_.last_key;
       ASSIGN_OR_RETURN(page_, ranking_.Page(after, wanted, cancelled));
+      page_.shrink_to_fit();  // A sweep gathers up to twice as many.
     }
     exhausted_ = std::ssize(page_) < wanted;
     return absl::OkStatus();
@@ -160,6 +167,7 @@ class PagedStream final : public MatrixStream {
   const int64_t offset_;
   const int64_t last_rank_;
   const bool is_whole_grid_;
+  const int64_t sweep_bytes_;
   RowBuilder rows_;
   std::optional<ColumnPacker> columns_;  // In place of rows.
   StreamPosition position_;

@@ -25,8 +25,7 @@ class Estimator;
 // A request past one of these is refused before any work, with the limit's
 // name.
 struct MatrixLimits {
-  // Names and custom entries on one axis. Each device costs about 4 kB a
-  // stream.
+  // Names and custom entries on one axis. See footprint.h for their memory.
   int64_t max_axis_names = 10'000;
   // The size of the grid. A cell under
   // traffic or a stated memory_utilization counts as kScalarCellWeight.
@@ -55,6 +54,10 @@ class MatrixStream {
 
   // The plain cells that would take as long to sweep; see SweepCost().
   virtual int64_t weighted_cell_count() const = 0;
+
+  // The most memory that Next() will add to what the open stream holds, but for
+  // its messages; see footprint.h.
+  virtual int64_t sweep_bytes() const = 0;
 
   // Whether the message with the summary has been produced.
   virtual bool done() const = 0;

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <stop_token>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -53,6 +54,7 @@ struct Caller {
   std::string peer;
   CallClock::time_point start = CallClock::now();
   CallClock::time_point deadline = CallClock::time_point::max();
+  std::stop_token has_left;  // Stopped when the client's connection closes.
 };
 
 }  // namespace fitmatrix

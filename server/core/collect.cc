@@ -1,15 +1,17 @@
 #include "server/core/collect.h"
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/synchronization/notification.h"
 #include "catalog/base/status.h"
 #include "engine/batch.h"
 #include "engine/sweep/columns/column_values.h"
 #include "server/core/batch_call.h"
 #include "server/core/matrix_call.h"
+#include "server/core/memory_budget.h"
+#include "server/core/plan_call.h"
 
 namespace fitmatrix {
 namespace {
@@ -51,84 +53,100 @@ void Gather(const v1::EvaluateBatchResponse& message,
   whole.MergeFrom(message);
 }
 
-// Blocks for a whole stream, and returns it as one message.
+absl::Status CheckGathered(const v1::EvaluateMatrixResponse& whole,
+                           int64_t max_rows) {
+  return RowCountOf(whole) > max_rows ? TooManyHttpRows(max_rows)
+                                      : absl::OkStatus();
+}
+// A batch's size was known from its request.
+absl::Status CheckGathered(const v1::EvaluateBatchResponse& /*whole*/,
+                           int64_t /*max_rows*/) {
+  return absl::OkStatus();
+}
+
+// Gathers a whole stream into one message, and then deletes itself.
 template <typename Call>
-class Collector : public StreamSink {
+class Collector final : public StreamSink {
  public:
   using Response = typename Call::Response;
 
-  Collector(Service* service, const Caller& caller)
-      : call_(service, caller, this) {}
-
-  absl::StatusOr<Response> Collect(typename Call::Request request) {
-    call_.Start(std::move(request));
-    finished_.WaitForNotification();
-    RETURN_IF_ERROR(status_);
-    return std::move(whole_);
-  }
-
- protected:
-  // An error ends the call.
-  virtual absl::Status Check(const Response& /*so_far*/) const {
-    return absl::OkStatus();
+  static void Start(Service& service, typename Call::Request request,
+                    const Caller& caller, Collected<Response> done) {
+    (new Collector(service, caller, std::move(done)))
+        ->call_.Start(std::move(request));
   }
 
  private:
+  Collector(Service& service, const Caller& caller, Collected<Response> done)
+      : max_rows_(service.limits().max_http_rows),
+        done_(std::move(done)),
+        memory_(&service.memory()),
+        call_(&service, caller, this) {}
+
   void Write(const google::protobuf::Message& message) override {
-    Gather(static_cast<const Response&>(message), whole_);
-    call_.OnWritten(Check(whole_));
+    // JSON names every field, and its buffer grows by doubling.
+    constexpr int kJsonExpansion = 8;
+    absl::Status status =
+        memory_.Add(static_cast<int64_t>(message.ByteSizeLong()) *
+                    (call_.message_expansion() + kJsonExpansion));
+    if (status.ok()) {
+      Gather(static_cast<const Response&>(message), *whole_);
+      status = CheckGathered(*whole_, max_rows_);
+    }
+    call_.OnWritten(std::move(status));
   }
 
   void Finish(absl::Status status) override {
-    status_ = std::move(status);
-    finished_.Notify();
-  }
-
-  Call call_;
-  Response whole_;
-  absl::Status status_;
-  absl::Notification finished_;
-};
-
-class MatrixCollector final : public Collector<MatrixCall> {
- public:
-  MatrixCollector(Service* service, const Caller& caller)
-      : Collector(service, caller),
-        max_rows_(service->limits().max_http_rows) {}
-
- private:
-  absl::Status Check(const Response& so_far) const override {
-    return RowCountOf(so_far) > max_rows_ ? TooManyHttpRows(max_rows_)
-                                          : absl::OkStatus();
+    if (!status.ok()) whole_ = std::move(status);
+    done_(whole_);
+    delete this;
   }
 
   const int64_t max_rows_;
+  const Collected<Response> done_;
+  MemoryLease memory_;
+  Call call_;
+  absl::StatusOr<Response> whole_ = Response();
 };
 
 }  // namespace
 
-absl::StatusOr<v1::EvaluateMatrixResponse> CollectMatrix(
-    Service& service, v1::EvaluateMatrixRequest request, const Caller& caller) {
+void CollectMatrix(Service& service, v1::EvaluateMatrixRequest request,
+                   const Caller& caller,
+                   Collected<v1::EvaluateMatrixResponse> done) {
   const int64_t max_rows = service.limits().max_http_rows;
   if (request.limit() > max_rows) {
-    absl::Status refusal = TooManyHttpRows(max_rows);
+    const absl::Status refusal = TooManyHttpRows(max_rows);
     service.Record(Method::kEvaluateMatrix, caller, refusal);
-    return refusal;
+    return done(refusal);
   }
   // One more row than may be sent shows whether "every row" is too many.
   if (request.limit() == 0) request.set_limit(max_rows + 1);
-  return MatrixCollector(&service, caller).Collect(std::move(request));
+  Collector<MatrixCall>::Start(service, std::move(request), caller,
+                               std::move(done));
 }
 
-absl::StatusOr<v1::EvaluateBatchResponse> CollectBatch(
-    Service& service, v1::EvaluateBatchRequest request, const Caller& caller) {
-  if (absl::Status refusal =
+void CollectBatch(Service& service, v1::EvaluateBatchRequest request,
+                  const Caller& caller,
+                  Collected<v1::EvaluateBatchResponse> done) {
+  if (const absl::Status refusal =
           CheckHttpBatch(request, service.limits().max_http_rows);
       !refusal.ok()) {
     service.Record(Method::kEvaluateBatch, caller, refusal);
-    return refusal;
+    return done(refusal);
   }
-  return Collector<BatchCall>(&service, caller).Collect(std::move(request));
+  Collector<BatchCall>::Start(service, std::move(request), caller,
+                              std::move(done));
+}
+
+void CollectPlan(Service& service, v1::PlanServingRequest request,
+                 const Caller& caller,
+                 Collected<v1::PlanServingResponse> done) {
+  // The callback keeps the call alive, and the call lets go of it as it ends.
+  const auto call = std::make_shared<PlanCall>(&service, caller);
+  call->Start(
+      std::move(request),
+      [call, done = std::move(done)](const auto& response) { done(response); });
 }
 
 }  // namespace fitmatrix

@@ -1,7 +1,9 @@
-// The streaming calls, for a transport that answers in one message.
+// The long calls, for a transport that answers in one message.
 
 #ifndef FITMATRIX_SERVER_CORE_COLLECT_H_
 #define FITMATRIX_SERVER_CORE_COLLECT_H_
+
+#include <functional>
 
 #include "absl/status/statusor.h"
 #include "fitmatrix/v1/fit_service.pb.h"
@@ -10,14 +12,24 @@
 
 namespace fitmatrix {
 
-// Each blocks for the whole answer, and records the call. More than
-// `max_http_rows` is INVALID_ARGUMENT.
+// It is called once, on any thread. Until it returns, the memory budget has
+// room kept for the answer and for its JSON.
+template <typename Response>
+using Collected = std::function<void(const absl::StatusOr<Response>&)>;
 
-absl::StatusOr<v1::EvaluateMatrixResponse> CollectMatrix(
-    Service& service, v1::EvaluateMatrixRequest request, const Caller& caller);
+// Each returns without waiting, and records the call. More than `max_http_rows`
+// is INVALID_ARGUMENT.
 
-absl::StatusOr<v1::EvaluateBatchResponse> CollectBatch(
-    Service& service, v1::EvaluateBatchRequest request, const Caller& caller);
+void CollectMatrix(Service& service, v1::EvaluateMatrixRequest request,
+                   const Caller& caller,
+                   Collected<v1::EvaluateMatrixResponse> done);
+
+void CollectBatch(Service& service, v1::EvaluateBatchRequest request,
+                  const Caller& caller,
+                  Collected<v1::EvaluateBatchResponse> done);
+
+void CollectPlan(Service& service, v1::PlanServingRequest request,
+                 const Caller& caller, Collected<v1::PlanServingResponse> done);
 
 }  // namespace fitmatrix
 

@@ -4,8 +4,15 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "server/core/container.h"
 
 namespace fitmatrix {
+
+int64_t DefaultMemoryMib() {
+  static const int64_t mib =
+      (UsableMemoryBytes(ReadContainerLimits()) / 2) >> 20;
+  return mib;
+}
 
 absl::Span<const LimitDescription> DescribeLimits() {
   static constexpr LimitDescription kLimits[] = {
@@ -31,6 +38,18 @@ absl::Span<const LimitDescription> DescribeLimits() {
        &Limits::max_queued_sweeps},
       {"max_stream_seconds", "Lifetime of one stream",
        &Limits::max_stream_seconds},
+      {"max_memory_mib",
+       "Memory that calls hold at once, by default half of the container's",
+       &Limits::max_memory_mib},
+      {"max_large_calls_mib", "Of that, what calls of 32 MiB or more hold",
+       &Limits::max_large_calls_mib},
+      {"max_http_seconds", "Time to compute an answer over HTTP",
+       &Limits::max_http_seconds},
+      {"max_http_connections", "HTTP connections open at once",
+       &Limits::max_http_connections},
+      {"max_connection_age_seconds",
+       "Age at which a connection takes no new calls",
+       &Limits::max_connection_age_seconds},
   };
   return kLimits;
 }

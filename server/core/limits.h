@@ -4,6 +4,7 @@
 #ifndef FITMATRIX_SERVER_CORE_LIMITS_H_
 #define FITMATRIX_SERVER_CORE_LIMITS_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "absl/status/status.h"
@@ -11,6 +12,10 @@
 #include "engine/sweep/stream.h"
 
 namespace fitmatrix {
+
+// Half of what the container, or else the computer, has. The rest is for the
+// catalog, gRPC's buffers, running sweeps and the allocator's waste.
+int64_t DefaultMemoryMib();
 
 // DescribeLimits() says what each one bounds.
 struct Limits : MatrixLimits {
@@ -28,6 +33,22 @@ struct Limits : MatrixLimits {
   int64_t max_batch_requests = 20'000;
   // An HTTP answer is held whole in memory.
   int64_t max_http_rows = 6'000;
+  // HTTP carries no deadline of the client's own.
+  int64_t max_http_seconds = 30;
+  // An idle one takes about 2 kB, and a file descriptor.
+  int64_t max_http_connections = 4'096;
+  // A shorter one spreads clients over new replicas sooner, for more
+  // handshakes.
+  int64_t max_connection_age_seconds = 300;
+  // See MemoryBudget.
+  int64_t max_memory_mib = DefaultMemoryMib();
+  int64_t max_large_calls_mib = 512;
+
+  // How much more than its size on the wire a request may take once parsed.
+  // The fullest that the other limits allow grow about eightfold.
+  int64_t max_parse_growth_bytes() const {
+    return 12 * std::max<int64_t>(max_request_bytes, 4 << 20);
+  }
 };
 
 struct LimitDescription {

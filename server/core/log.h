@@ -9,6 +9,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 
 namespace fitmatrix {
 
@@ -22,7 +23,7 @@ class LogLine {
   LogLine& Add(absl::string_view key, absl::string_view value);
   LogLine& Add(absl::string_view key, int64_t value);
 
-  // Write the line, with the time and the level.
+  // Queue the line, with the time and the level. Neither ever waits.
   void Info() const;
   void Error() const;
 
@@ -32,6 +33,12 @@ class LogLine {
  private:
   std::string members_;
 };
+
+// The lines that were lost, because standard error was closed or not read.
+int64_t DroppedLogLineCount();
+
+// Waits up to `timeout` for the lines so far to be written.
+void FlushLog(absl::Duration timeout);
 
 }  // namespace fitmatrix
 

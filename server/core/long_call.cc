@@ -17,7 +17,8 @@ LongCall::LongCall(Service* service, Method method, Caller caller,
       caller_(std::move(caller)),
       remedy_(remedy),
       expiry_(caller_.start +
-              std::chrono::seconds(service->limits().max_stream_seconds)) {}
+              std::chrono::seconds(service->limits().max_stream_seconds)),
+      memory_(&service->memory()) {}
 
 absl::Status LongCall::Admit() {
   absl::Status status = service_.AdmitStream();
@@ -26,12 +27,14 @@ absl::Status LongCall::Admit() {
 }
 
 void LongCall::End(const absl::Status& status, LogLine line) {
+  memory_.Release();
   service_.Record(method_, caller_, status, std::move(line));
   if (is_admitted_) service_.ReleaseStream();
 }
 
 bool LongCall::ShouldStop() const {
-  return cancelled_ || service_.drain_expired_ ||
+  return cancelled_ || caller_.has_left.stop_requested() ||
+         service_.drain_expired_ ||
          CallClock::now() >= std::min(caller_.deadline, expiry_);
 }
 
@@ -47,7 +50,8 @@ absl::Status LongCall::StopReason() const {
   if (service_.drain_expired_)
     return absl::UnavailableError(
         absl::StrCat("the server is shutting down; ", remedy_));
-  if (cancelled_) return absl::CancelledError("the client has gone");
+  if (cancelled_ || caller_.has_left.stop_requested())
+    return absl::CancelledError("the client has gone");
   return absl::OkStatus();
 }
 

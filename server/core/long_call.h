@@ -1,16 +1,18 @@
 // What the calls that run on the scheduler share: a place among the open
-// streams, and the reasons to stop early.
+// streams, a part of the memory, and the reasons to stop early.
 
 #ifndef FITMATRIX_SERVER_CORE_LONG_CALL_H_
 #define FITMATRIX_SERVER_CORE_LONG_CALL_H_
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "server/core/call.h"
 #include "server/core/log.h"
+#include "server/core/memory_budget.h"
 
 namespace fitmatrix {
 
@@ -43,7 +45,9 @@ class LongCall {
 
   // Takes one of `max_open_streams`.
   absl::Status Admit();
-  // Records the call, and gives back whatever Admit() took.
+  // Takes `bytes` more of the memory budget.
+  absl::Status Reserve(int64_t bytes) { return memory_.Add(bytes); }
+  // Records the call, and gives back whatever those two took.
   void End(const absl::Status& status, LogLine line);
 
   // Thread-safe.
@@ -59,6 +63,7 @@ class LongCall {
   const Caller caller_;
   const absl::string_view remedy_;
   const CallClock::time_point expiry_;
+  MemoryLease memory_;
   std::atomic<bool> cancelled_ = false;
   bool is_admitted_ = false;
 };

@@ -4,6 +4,7 @@
 
 #include "catalog/base/status.h"
 #include "engine/sweep/columns/column_values.h"
+#include "engine/sweep/footprint.h"
 #include "server/core/metrics.h"
 #include "server/core/service.h"
 
@@ -15,13 +16,16 @@ MatrixCall::MatrixCall(Service* service, Caller caller, StreamSink* sink)
 
 void MatrixCall::Start(Request request) {
   request_ = std::move(request);
+  has_columns_ = !request_.columns().empty();
   Begin();
 }
 
 absl::Status MatrixCall::Open() {
+  RETURN_IF_ERROR(Reserve(EntryBytes(engine()->catalog(), request_,
+                                     service().limits().max_axis_names)));
   ASSIGN_OR_RETURN(stream_, engine()->OpenMatrix(std::exchange(request_, {}),
                                                  service().limits()));
-  return absl::OkStatus();
+  return Reserve(stream_->sweep_bytes());
 }
 
 absl::Status MatrixCall::BuildNext(absl::FunctionRef<bool()> cancelled) {

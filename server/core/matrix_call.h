@@ -22,6 +22,10 @@ class MatrixCall final : public StreamCall {
   // As StreamCall::Begin().
   void Start(Request request);
 
+  int message_expansion() const override {
+    return has_columns_ ? 1 : StreamCall::message_expansion();
+  }
+
  private:
   absl::Status Open() override;
   bool done() const override { return stream_->done(); }
@@ -37,6 +41,7 @@ class MatrixCall final : public StreamCall {
   std::unique_ptr<MatrixStream> stream_;
   Response message_;
   Response taken_;  // Written while the next is built.
+  bool has_columns_ = false;
   bool has_counted_cells_ = false;
   int64_t row_count_ = 0;
 };

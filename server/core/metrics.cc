@@ -138,6 +138,16 @@ std::string Metrics::Text(const ServiceGauges& gauges) const {
     queued.Add({{"size", std::string(kSweepSizes[i].name)}})
         .Set(static_cast<double>(gauges.queued_sweep_counts[i]));
   }
+  family("memory_held_bytes", "What calls hold of the memory budget.")
+      .Add({})
+      .Set(static_cast<double>(gauges.held_memory_bytes));
+  family("memory_budget_bytes", "The most that calls may hold.")
+      .Add({})
+      .Set(static_cast<double>(gauges.memory_budget_bytes));
+  RegisterFamily(prometheus::BuildCounter(), current, "log_lines_dropped_total",
+                 "Lines lost because the log was not read.")
+      .Add({})
+      .Increment(static_cast<double>(gauges.dropped_log_line_count));
   const prometheus::TextSerializer serializer;
   return serializer.Serialize(series_->registry.Collect()) +
          serializer.Serialize(current.Collect());

@@ -20,6 +20,9 @@ struct ServiceGauges {
   bool serving = false;
   int64_t open_stream_count = 0;
   std::array<int64_t, kSweepSizes.size()> queued_sweep_counts = {};
+  int64_t held_memory_bytes = 0;
+  int64_t memory_budget_bytes = 0;
+  int64_t dropped_log_line_count = 0;
 };
 
 // Thread-safe. Counting allocates only the first time that a series is used.

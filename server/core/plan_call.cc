@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/engine.h"
+#include "engine/sweep/footprint.h"
 #include "server/core/scheduler.h"
 #include "server/core/service.h"
 
@@ -22,6 +23,11 @@ void PlanCall::Start(v1::PlanServingRequest request, Done done) {
 
 void PlanCall::Open() {
   if (ShouldStop()) return Finish(StopReason());
+  if (absl::Status reserved =
+          Reserve(EntryBytes(request_, service().limits().max_axis_names));
+      !reserved.ok()) {
+    return Finish(std::move(reserved));
+  }
   auto question =
       engine()->OpenPlan(std::exchange(request_, {}), service().limits());
   if (!question.ok()) return Finish(question.status());

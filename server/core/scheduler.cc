@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
 #include "tbb/global_control.h"
-#include "tbb/info.h"
 #include "tbb/task_arena.h"
 #include "tbb/task_scheduler_observer.h"
 
@@ -120,10 +119,7 @@ struct Scheduler::Pool {
 
 Scheduler::Scheduler(const Options& options)
     : max_queued_sweeps_(options.max_queued_sweeps),
-      pool_(std::make_unique<Pool>(options.thread_count > 0
-                                       ? options.thread_count
-                                       : tbb::info::default_concurrency(),
-                                   options.niceness)) {}
+      pool_(std::make_unique<Pool>(options.thread_count, options.niceness)) {}
 
 Scheduler::~Scheduler() {
   const absl::MutexLock lock(&pool_->mutex,

@@ -33,7 +33,7 @@ inline constexpr std::array<SweepSize, 3> kSweepSizes = {
 class Scheduler {
  public:
   struct Options {
-    int thread_count = 0;           // For each queue. 0: one for each core.
+    int thread_count = 1;           // For each queue.
     int niceness = 0;               // Of the workers, relative to the process.
     int64_t max_queued_sweeps = 1;  // For each size.
   };

@@ -5,11 +5,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/synchronization/notification.h"
 #include "catalog/base/status.h"
 #include "catalog/load.h"
+#include "server/core/container.h"
 #include "server/core/metrics.h"
-#include "server/core/plan_call.h"
 #include "server/core/scheduler.h"
 
 namespace fitmatrix {
@@ -29,6 +28,8 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Create(
   RETURN_IF_ERROR(
       CheckFlagRange("--sweep_niceness", options.sweep_niceness, 19));
   RETURN_IF_ERROR(ValidateLimits(options.limits));
+  if (options.threads == 0)
+    options.threads = UsableCpuCount(ReadContainerLimits());
   // Debian builds Abseil with its debugging aids, and this one puts every lock
   // in the process, gRPC's included, through one global graph.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
@@ -40,6 +41,8 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Create(
 Service::Service(ServiceOptions options, std::shared_ptr<const Engine> engine)
     : options_(std::move(options)),
       metrics_(std::make_unique<Metrics>()),
+      memory_(limits().max_memory_mib << 20,
+              limits().max_large_calls_mib << 20),
       engine_(std::move(engine)),
       scheduler_(std::make_unique<Scheduler>(Scheduler::Options{
           .thread_count = options_.threads,
@@ -91,20 +94,6 @@ absl::StatusOr<v1::EvaluateResponse> Service::Evaluate(
   return response;
 }
 
-absl::StatusOr<v1::PlanServingResponse> Service::Plan(
-    v1::PlanServingRequest request, const Caller& caller) {
-  absl::StatusOr<v1::PlanServingResponse> result;
-  absl::Notification finished;
-  PlanCall call(this, caller);
-  call.Start(std::move(request),
-             [&](absl::StatusOr<v1::PlanServingResponse> response) {
-               result = std::move(response);
-               finished.Notify();
-             });
-  finished.WaitForNotification();
-  return result;
-}
-
 void Service::Record(Method method, const Caller& caller,
                      const absl::Status& status, LogLine line) {
   const CallClock::duration elapsed = CallClock::now() - caller.start;
@@ -147,6 +136,9 @@ std::string Service::MetricsText() const {
   for (size_t i = 0; i < kSweepSizes.size(); ++i) {
     gauges.queued_sweep_counts[i] = scheduler_->queued_sweep_count(i);
   }
+  gauges.held_memory_bytes = memory_.held_bytes();
+  gauges.memory_budget_bytes = memory_.total_bytes();
+  gauges.dropped_log_line_count = DroppedLogLineCount();
   return metrics_->Text(gauges);
 }
 

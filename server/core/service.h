@@ -1,5 +1,5 @@
-// What gRPC and HTTP share: the current engine, the limits, the sweep threads,
-// health, metrics and the log of calls.
+// What gRPC and HTTP share: the current engine, the limits, the memory budget,
+// the sweep threads, health, metrics and the log of calls.
 //
 //   ASSIGN_OR_RETURN(auto service, Service::Create({}));
 //   auto report = service->Evaluate(request, {Transport::kHttp, peer});
@@ -23,6 +23,7 @@
 #include "server/core/call.h"
 #include "server/core/limits.h"
 #include "server/core/log.h"
+#include "server/core/memory_budget.h"
 
 namespace fitmatrix {
 
@@ -32,7 +33,8 @@ class Scheduler;
 struct ServiceOptions {
   // Overlay directories, laid over the built-in catalog in order.
   std::vector<std::string> catalog;
-  // The threads that one sweep uses. 0: one for each core.
+  // The threads that one sweep uses. 0: one for each core that the container
+  // allows.
   int threads = 0;
   // How far sweeps yield the processor to other calls, from 0 to 19, as in
   // nice(1). They yield as far to other programs on the machine.
@@ -60,14 +62,9 @@ class Service {
   absl::Status Reload();
 
   // Answers on the calling thread, and records the call. For the calls that
-  // stream, see stream_call.h and collect.h.
+  // take longer, see stream_call.h, plan_call.h and collect.h.
   absl::StatusOr<v1::EvaluateResponse> Evaluate(
       const v1::EvaluateRequest& request, const Caller& caller);
-
-  // Blocks for the search, and records the call. To wait otherwise, see
-  // plan_call.h.
-  absl::StatusOr<v1::PlanServingResponse> Plan(v1::PlanServingRequest request,
-                                               const Caller& caller);
 
   // Counts and logs a finished call that nothing else recorded: one of
   // catalog_queries.h, or one whose request could not be parsed.
@@ -85,6 +82,9 @@ class Service {
   std::string MetricsText() const;
 
   Scheduler& scheduler() { return *scheduler_; }
+  MemoryBudget& memory() { return memory_; }
+  // The threads that one sweep uses.
+  int thread_count() const { return options_.threads; }
 
  private:
   friend class LongCall;
@@ -97,6 +97,7 @@ class Service {
 
   const ServiceOptions options_;
   const std::unique_ptr<Metrics> metrics_;
+  MemoryBudget memory_;
   std::atomic<bool> drain_expired_ = false;
 
   absl::Mutex reload_mutex_;  // Keeps an older load from replacing a newer one.

@@ -38,6 +38,10 @@ class StreamCall : public LongCall {
   // Reports the outcome of a write. An error ends the call.
   void OnWritten(absl::Status status);
 
+  // About how many times its size on the wire a message takes in memory. The
+  // sink answers to the budget for the messages, since it learns their sizes.
+  virtual int message_expansion() const { return 7; }
+
  protected:
   StreamCall(Service* service, Method method, Caller caller,
              absl::string_view remedy, StreamSink* sink);

@@ -4,8 +4,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <cstdint>
+#include <limits>
 #include <system_error>
 #include <utility>
 
@@ -66,6 +69,33 @@ absl::Status CheckCanListen(const Address& address) {
                       : failure(std::generic_category().message(error));
 }
 
+// The largest value means for ever.
+int ChannelMilliseconds(int64_t seconds) {
+  return static_cast<int>(
+      std::min<int64_t>(1000 * seconds, std::numeric_limits<int>::max()));
+}
+
+void ApplyLimits(const Limits& limits, grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(static_cast<int>(limits.max_message_bytes));
+  // An old connection is told to take its new calls elsewhere. It closes only
+  // once the last stream that it could have begun has outlived its own limit.
+  constexpr int64_t kSecondsToSpare = 30;
+  builder.AddChannelArgument(
+      GRPC_ARG_MAX_CONNECTION_AGE_MS,
+      ChannelMilliseconds(limits.max_connection_age_seconds));
+  builder.AddChannelArgument(
+      GRPC_ARG_MAX_CONNECTION_AGE_GRACE_MS,
+      ChannelMilliseconds(limits.max_stream_seconds + kSecondsToSpare));
+  grpc::ResourceQuota quota;
+  // Reflection is synchronous, and takes a thread for each open stream.
+  quota.SetMaxThreads(64);
+  // For requests on their way in, which the budget sees only once they are
+  // whole. Near it gRPC reads more slowly, and past it cancels calls.
+  quota.Resize(std::max((limits.max_memory_mib << 20) / 2,
+                        2 * limits.max_message_bytes));
+  builder.SetResourceQuota(quota);
+}
+
 void EnableHealthAndReflection() {
   // gRPC serves health without a descriptor, and grpcurl needs one to call it.
   google::protobuf::LinkMessageReflection<
@@ -97,16 +127,12 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
   builder.AddListeningPort(address.ToString(), credentials, &address.port);
   builder.RegisterService(parts->fit.get());
   builder.RegisterService(parts->catalog.get());
-  builder.SetMaxReceiveMessageSize(
-      static_cast<int>(service->limits().max_message_bytes));
   // By default a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Clients ping while they wait for a long sweep.
   builder.AddChannelArgument(
       GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
-  // Reflection is synchronous, and takes a thread for each open stream.
-  grpc::ResourceQuota quota;
-  builder.SetResourceQuota(quota.SetMaxThreads(64));
+  ApplyLimits(service->limits(), builder);
 
   parts->server = builder.BuildAndStart();
   if (parts->server == nullptr) {

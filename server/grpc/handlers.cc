@@ -13,6 +13,7 @@
 #include "server/core/scheduler.h"
 #include "server/grpc/plan_reactor.h"
 #include "server/grpc/stream_reactor.h"
+#include "server/grpc/unary_reactor.h"
 #include "server/grpc/wire.h"
 
 namespace fitmatrix {
@@ -20,15 +21,6 @@ namespace {
 
 using Bytes = grpc::ByteBuffer;
 using CallContext = grpc::CallbackServerContext;
-
-template <typename Response>
-grpc::ServerUnaryReactor* FinishUnary(grpc::ServerUnaryReactor* reactor,
-                                      const absl::StatusOr<Response>& response,
-                                      Bytes* out) {
-  reactor->Finish(ToGrpcStatus(response.ok() ? SerializeMessage(*response, out)
-                                             : response.status()));
-  return reactor;
-}
 
 // Applies each of the generated `Wrappers` to `Base`.
 template <typename Base, template <typename> class... Wrappers>
@@ -50,18 +42,20 @@ class FitHandlers final
   grpc::ServerUnaryReactor* Evaluate(CallContext* context, const Bytes* in,
                                      Bytes* out) override {
     const Caller caller = CallerOf(*context);
+    auto* const reactor = new UnaryReactor(service_, out);
     v1::EvaluateRequest request;
-    const absl::Status parsed =
-        ParseRequest(*in, service_.limits().max_request_bytes, &request);
-    if (parsed.ok()) {
-      const auto response = service_.Evaluate(request, caller);
-      if (response.ok())
-        AddVersionMetadata(response->catalog_version(), *context);
-      return FinishUnary(context->DefaultReactor(), response, out);
+    if (const absl::Status read =
+            reactor->Read(*in, service_.limits().max_request_bytes, &request);
+        !read.ok()) {
+      service_.Record(Method::kEvaluate, caller, read);
+      reactor->Refuse(read);
+      return reactor;
     }
-    service_.Record(Method::kEvaluate, caller, parsed);
-    return FinishUnary<v1::EvaluateResponse>(context->DefaultReactor(), parsed,
-                                             out);
+    const auto response = service_.Evaluate(request, caller);
+    if (response.ok())
+      AddVersionMetadata(response->catalog_version(), *context);
+    reactor->Answer(response);
+    return reactor;
   }
 
   grpc::ServerWriteReactor<Bytes>* EvaluateMatrix(CallContext* context,
@@ -104,18 +98,18 @@ class CatalogHandlers final
   using Query = absl::StatusOr<Response> (*)(const Catalog&, const Request&);
 
   template <typename Request, typename Response>
-  absl::StatusOr<Response> Answer(Method method, Query<Request, Response> query,
-                                  const Caller& caller, CallContext* context,
-                                  const Bytes& in, int64_t max_bytes) {
+  void Answer(Method method, Query<Request, Response> query,
+              const Caller& caller, CallContext* context, const Bytes& in,
+              int64_t max_bytes, UnaryReactor& reactor) {
     const std::shared_ptr<const Engine> engine = service_.engine();
     Request request;
-    const absl::Status parsed = ParseRequest(in, max_bytes, &request);
-    absl::StatusOr<Response> response =
-        parsed.ok() ? query(engine->catalog(), request) : parsed;
+    const absl::Status read = reactor.Read(in, max_bytes, &request);
+    const absl::StatusOr<Response> response =
+        read.ok() ? query(engine->catalog(), request) : read;
     if (response.ok())
       AddVersionMetadata(engine->catalog().version(), *context);
     service_.Record(method, caller, response.status());
-    return response;
+    reactor.Answer(response);
   }
 
   template <typename Request, typename Response>
@@ -123,10 +117,10 @@ class CatalogHandlers final
                                    Query<Request, Response> query,
                                    CallContext* context, const Bytes* in,
                                    Bytes* out) {
-    return FinishUnary(context->DefaultReactor(),
-                       Answer(method, query, CallerOf(*context), context, *in,
-                              service_.limits().max_request_bytes),
-                       out);
+    auto* const reactor = new UnaryReactor(service_, out);
+    Answer(method, query, CallerOf(*context), context, *in,
+           service_.limits().max_request_bytes, *reactor);
+    return reactor;
   }
 
   grpc::ServerUnaryReactor* ListModels(CallContext* context, const Bytes* in,
@@ -196,23 +190,22 @@ class CatalogHandlers final
   // Reading many megabytes takes as long as a small sweep, so it queues as one.
   grpc::ServerUnaryReactor* DescribeModel(CallContext* context, const Bytes* in,
                                           Bytes* out) override {
-    using Response = v1::DescribeModelResponse;
-    grpc::ServerUnaryReactor* const reactor = context->DefaultReactor();
+    auto* const reactor = new UnaryReactor(service_, out);
     const Caller caller = CallerOf(*context);
-    const auto refuse = [this, reactor, caller, out](const absl::Status& why) {
+    const auto refuse = [this, reactor, caller](const absl::Status& why) {
       service_.Record(Method::kDescribeModel, caller, why);
-      FinishUnary<Response>(reactor, why, out);
+      reactor->Refuse(why);
     };
-    const absl::Status queued =
-        service_.scheduler().TrySweep(/*cost=*/0, [=, this] {
-          if (context->IsCancelled()) return refuse(absl::CancelledError());
-          FinishUnary(
-              reactor,
-              Answer<v1::DescribeModelRequest, Response>(
-                  Method::kDescribeModel, &fitmatrix::DescribeModel, caller,
-                  context, *in, service_.limits().max_message_bytes),
-              out);
-        });
+    const auto describe = [=, this] {
+      if (context->IsCancelled()) return refuse(absl::CancelledError());
+      Answer<v1::DescribeModelRequest, v1::DescribeModelResponse>(
+          Method::kDescribeModel, &fitmatrix::DescribeModel, caller, context,
+          *in, service_.limits().max_message_bytes, *reactor);
+    };
+    absl::Status queued =
+        reactor->memory().Resize(static_cast<int64_t>(in->Length()));
+    if (queued.ok())
+      queued = service_.scheduler().TrySweep(/*cost=*/0, describe);
     if (!queued.ok()) refuse(queued);
     return reactor;
   }

@@ -3,31 +3,30 @@
 #include <utility>
 
 #include "server/core/plan_call.h"
+#include "server/grpc/unary_reactor.h"
 #include "server/grpc/wire.h"
 
 namespace fitmatrix {
 namespace {
 
-class PlanReactor final : public grpc::ServerUnaryReactor {
+class PlanReactor final : public UnaryReactor {
  public:
-  PlanReactor(Service* service, const Caller& caller)
-      : call_(service, caller) {}
+  PlanReactor(Service* service, const Caller& caller, grpc::ByteBuffer* out)
+      : UnaryReactor(*service, out), call_(service, caller) {}
 
   void Start(v1::PlanServingRequest request,
-             grpc::CallbackServerContext* context, grpc::ByteBuffer* out) {
+             grpc::CallbackServerContext* context) {
     call_.Start(
         std::move(request),
         [=, this](const absl::StatusOr<v1::PlanServingResponse>& response) {
           if (response.ok())
             AddVersionMetadata(response->catalog_version(), *context);
-          Finish(ToGrpcStatus(response.ok() ? SerializeMessage(*response, out)
-                                            : response.status()));
+          Answer(response);
         });
   }
 
  private:
   void OnCancel() override { call_.Cancel(); }
-  void OnDone() override { delete this; }
 
   PlanCall call_;
 };
@@ -39,15 +38,15 @@ grpc::ServerUnaryReactor* StartPlanReactor(Service* service,
                                            const grpc::ByteBuffer& request,
                                            grpc::ByteBuffer* response) {
   const Caller caller = CallerOf(*context);
-  auto* reactor = new PlanReactor(service, caller);
+  auto* reactor = new PlanReactor(service, caller, response);
   v1::PlanServingRequest parsed;
-  if (const absl::Status status =
-          ParseRequest(request, service->limits().max_request_bytes, &parsed);
-      status.ok()) {
-    reactor->Start(std::move(parsed), context, response);
+  if (const absl::Status read =
+          reactor->Read(request, service->limits().max_request_bytes, &parsed);
+      read.ok()) {
+    reactor->Start(std::move(parsed), context);
   } else {
-    service->Record(Method::kPlanServing, caller, status);
-    reactor->Finish(ToGrpcStatus(status));
+    service->Record(Method::kPlanServing, caller, read);
+    reactor->Refuse(read);
   }
   return reactor;
 }

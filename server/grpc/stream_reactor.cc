@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <utility>
 
 #include "grpcpp/alarm.h"
@@ -23,12 +24,14 @@ class StreamReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
   StreamReactor(Service* service, grpc::CallbackServerContext* context)
       : service_(*service),
         context_(*context),
+        memory_(&service->memory()),
         call_(service, CallerOf(*context), this) {}
 
   void Start(const grpc::ByteBuffer& bytes) {
     typename Call::Request request;
     const absl::Status parsed =
-        ParseRequest(bytes, service_.limits().max_request_bytes, &request);
+        ParseRequest(bytes, service_.limits().max_request_bytes,
+                     service_.limits(), memory_, &request);
     if (!parsed.ok()) {
       service_.Record(call_.method(), CallerOf(context_), parsed);
       return ServerWriteReactor::Finish(ToGrpcStatus(parsed));
@@ -46,11 +49,22 @@ class StreamReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
 
  private:
   void Write(const google::protobuf::Message& message) override {
+    absl::Status status = SerializeMessage(message, &bytes_);
+    if (status.ok()) status = HoldMessages();
+    if (!status.ok()) return call_.OnWritten(std::move(status));
     if (!std::exchange(has_written_, true))
       AddVersionMetadata(call_.engine()->catalog().version(), context_);
-    absl::Status serialized = SerializeMessage(message, &bytes_);
-    if (!serialized.ok()) return call_.OnWritten(std::move(serialized));
     StartWrite(&bytes_);
+  }
+
+  // The call keeps the room of its two largest messages, and this the bytes of
+  // one.
+  absl::Status HoldMessages() {
+    const int64_t growth =
+        static_cast<int64_t>(bytes_.Length()) - largest_message_bytes_;
+    if (growth <= 0) return absl::OkStatus();
+    largest_message_bytes_ += growth;
+    return memory_.Add(growth * ((2 * call_.message_expansion()) + 1));
   }
 
   void Finish(absl::Status status) override {
@@ -72,6 +86,8 @@ class StreamReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
 
   Service& service_;
   grpc::CallbackServerContext& context_;
+  MemoryLease memory_;  // For the request and the messages.
+  int64_t largest_message_bytes_ = 0;
   Call call_;
   bool has_written_ = false;
   grpc::ByteBuffer bytes_;

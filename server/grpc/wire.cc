@@ -7,8 +7,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "catalog/base/status.h"
 #include "engine/sweep/engine_version.h"
 #include "grpcpp/impl/codegen/proto_utils.h"
+#include "server/core/parsed_size.h"
 
 namespace fitmatrix {
 namespace {
@@ -17,6 +19,8 @@ using MessageTraits = grpc::SerializationTraits<google::protobuf::Message>;
 
 // Percent-encoding can triple it.
 constexpr size_t kMaxGrpcMessageBytes = 2000;
+// gRPC's own state.
+constexpr int64_t kBytesPerGrpcCall = 16 << 10;
 
 }  // namespace
 
@@ -46,6 +50,7 @@ grpc::Status ToGrpcStatus(const absl::Status& status) {
 }
 
 absl::Status ParseRequest(const grpc::ByteBuffer& bytes, int64_t max_bytes,
+                          const Limits& limits, MemoryLease& memory,
                           google::protobuf::Message* request) {
   if (std::cmp_greater(bytes.Length(), max_bytes)) {
     return absl::ResourceExhaustedError(
@@ -53,6 +58,16 @@ absl::Status ParseRequest(const grpc::ByteBuffer& bytes, int64_t max_bytes,
                      " bytes, and may have ", max_bytes, "; split it"));
   }
   grpc::ByteBuffer consumed = bytes;  // Shares the bytes.
+  {
+    grpc::ProtoBufferReader reader(&consumed);
+    ASSIGN_OR_RETURN(const int64_t parsed_bytes,
+                     ParsedSize(*request->GetDescriptor(), reader,
+                                limits.max_parse_growth_bytes()));
+    // gRPC keeps the bytes until the call ends.
+    RETURN_IF_ERROR(memory.Resize(kBytesPerGrpcCall +
+                                  static_cast<int64_t>(bytes.Length()) +
+                                  parsed_bytes));
+  }
   if (!MessageTraits::Deserialize(&consumed, request).ok()) {
     return absl::InvalidArgumentError(
         absl::StrCat("the request is not a well-formed ",

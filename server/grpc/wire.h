@@ -10,6 +10,8 @@
 #include "google/protobuf/message.h"
 #include "grpcpp/grpcpp.h"
 #include "server/core/call.h"
+#include "server/core/limits.h"
+#include "server/core/memory_budget.h"
 
 namespace fitmatrix {
 
@@ -23,9 +25,11 @@ void AddVersionMetadata(const std::string& catalog_version,
 // Cuts a long message short, as clients drop a status past 8 kB of metadata.
 grpc::Status ToGrpcStatus(const absl::Status& status);
 
-// More than `max_bytes` is RESOURCE_EXHAUSTED, and a malformed message
-// INVALID_ARGUMENT.
+// Parses `bytes` once `memory` has been made to cover them and the result. More
+// than `max_bytes`, or than the budget has room for, is RESOURCE_EXHAUSTED. A
+// malformed message, or one that would grow too much, is INVALID_ARGUMENT.
 absl::Status ParseRequest(const grpc::ByteBuffer& bytes, int64_t max_bytes,
+                          const Limits& limits, MemoryLease& memory,
                           google::protobuf::Message* request);
 
 // Overwrites `bytes`.

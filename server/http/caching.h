@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "server/http/http_message.h"
+#include "server/http/wire/http_message.h"
 
 namespace fitmatrix {
 

@@ -1,5 +1,6 @@
 #include "server/http/http_server.h"
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -16,13 +17,13 @@
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "catalog/base/status.h"
-#include "server/http/http_message.h"
 #include "server/http/json_routes.h"
-#include "server/http/listener.h"
 #include "server/http/markup.h"
 #include "server/http/matches_route.h"
 #include "server/http/pages.h"
 #include "server/http/serving_page.h"
+#include "server/http/wire/http_message.h"
+#include "server/http/wire/listener.h"
 
 namespace fitmatrix {
 namespace {
@@ -45,20 +46,27 @@ std::optional<HttpResponse> CheckHttpMethod(const HttpRequest& request) {
   return response;
 }
 
-HttpResponse RouteHttp(const HttpRequest& request, Service& service) {
-  if (auto refusal = CheckHttpMethod(request)) return *std::move(refusal);
-  absl::string_view path = request.path;
-  if (absl::StartsWith(path, "/v1/")) return ServeJson(request, service);
+// Probes get their answers however busy the server is.
+std::optional<HttpResponse> RouteProbe(const HttpRequest& request,
+                                       const Service& service) {
+  if (auto refusal = CheckHttpMethod(request)) return refusal;
+  const std::string& path = request.path;
   if (path == "/healthz") {
     const bool serving = service.serving();
-    return {.status = serving ? 200 : 503,
-            .content_type = "text/plain; charset=utf-8",
-            .body = serving ? "SERVING\n" : "NOT_SERVING\n"};
+    return HttpResponse{.status = serving ? 200 : 503,
+                        .content_type = "text/plain; charset=utf-8",
+                        .body = serving ? "SERVING\n" : "NOT_SERVING\n"};
   }
   if (path == "/metrics") {
-    return {.content_type = "text/plain; version=0.0.4; charset=utf-8",
-            .body = service.MetricsText()};
+    return HttpResponse{
+        .content_type = "text/plain; version=0.0.4; charset=utf-8",
+        .body = service.MetricsText()};
   }
+  return std::nullopt;
+}
+
+HttpResponse RoutePage(const HttpRequest& request, const Service& service) {
+  absl::string_view path = request.path;
   if (absl::ConsumePrefix(&path, "/assets/")) {
     auto asset = AssetResponse(path, request.if_none_match);
     return asset ? *std::move(asset) : MissingPage(request.path);
@@ -81,12 +89,24 @@ HttpResponse RouteHttp(const HttpRequest& request, Service& service) {
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(
     const Address& address, Service& service) {
+  const Limits& limits = service.limits();
   HttpListenerOptions options = {
-      .handler =
+      .quick_handler =
           [&service](const HttpRequest& request) {
-            return RouteHttp(request, service);
+            return RouteProbe(request, service);
           },
-      .max_body_bytes = static_cast<size_t>(service.limits().max_request_bytes),
+      .handler =
+          [&service](HttpRequest request, HttpResponder respond) {
+            if (!absl::StartsWith(request.path, "/v1/"))
+              return respond(RoutePage(request, service));
+            ServeJson(std::move(request), service, std::move(respond));
+          },
+      // None waits for a sweep. The spare ones let a page past a long body.
+      .handler_thread_count = service.thread_count() + 2,
+      .memory = &service.memory(),
+      .max_body_bytes = static_cast<size_t>(limits.max_request_bytes),
+      .max_connection_count = static_cast<size_t>(limits.max_http_connections),
+      .max_age = std::chrono::seconds(limits.max_connection_age_seconds),
   };
   ASSIGN_OR_RETURN(auto listener,
                    HttpListener::Start(address, std::move(options)));

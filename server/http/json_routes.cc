@@ -1,7 +1,6 @@
 #include "server/http/json_routes.h"
 
 #include <chrono>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,35 +20,14 @@
 #include "google/protobuf/field_mask.pb.h"
 #include "google/protobuf/message.h"
 #include "google/protobuf/util/field_mask_util.h"
-#include "google/protobuf/util/json_util.h"
 #include "server/core/call.h"
 #include "server/core/catalog_queries.h"
 #include "server/core/collect.h"
 #include "server/http/caching.h"
-#include "server/http/query.h"
+#include "server/http/rpc_request.h"
 
 namespace fitmatrix {
 namespace {
-
-// HTTP carries no deadline of the client's own.
-constexpr std::chrono::seconds kJsonCallTimeout(30);
-
-absl::Status ReadRpcRequest(const HttpRequest& request,
-                            google::protobuf::Message& message) {
-  if (request.method == "GET") return ParseQuery(request.query, message);
-  if (!request.query.empty()) {
-    return absl::InvalidArgumentError(
-        "a POST takes no query; put every field in its JSON body");
-  }
-  // A file that an editor or PowerShell saved may have a BOM or be UTF-16.
-  ASSIGN_OR_RETURN(const std::string json, DecodeText(request.body));
-  const auto status =
-      google::protobuf::util::JsonStringToMessage(json, &message);
-  if (status.ok()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("the body is not an ", message.GetDescriptor()->name(),
-                   " in JSON: ", std::string(status.message())));
-}
 
 // Clears all but the comma-separated `fields` of each entry in `page`.
 absl::Status KeepEntryFields(absl::string_view fields,
@@ -77,107 +55,118 @@ absl::Status KeepEntryFields(absl::string_view fields,
   return absl::OkStatus();
 }
 
-// One call to a route.
-class JsonCall {
- public:
-  JsonCall(const HttpRequest& request, Service& service)
-      : request_(request),
-        service_(service),
-        caller_{.transport = Transport::kHttp,
-                .peer = request.peer,
-                .deadline = CallClock::now() + kJsonCallTimeout} {}
+// NOLINTBEGIN(performance-unnecessary-value-param): it is shaped as
+// collect.h's.
+void EvaluateNow(Service& service, v1::EvaluateRequest request,
+                 const Caller& caller, Collected<v1::EvaluateResponse> done) {
+  done(service.Evaluate(request, caller));
+}
+// NOLINTEND(performance-unnecessary-value-param)
 
-  // `answer(service, request, caller)` records the call.
-  template <typename Request, typename Answerer>
-  HttpResponse Ask(Method method, Answerer answer) {
-    if (auto unchanged = Revalidate(method)) return *std::move(unchanged);
+// One call to a route, which lives until it has responded.
+class JsonCall : public std::enable_shared_from_this<JsonCall> {
+ public:
+  JsonCall(HttpRequest request, Service& service, HttpResponder respond)
+      : request_(std::move(request)),
+        service_(service),
+        respond_(std::move(respond)),
+        memory_(&service.memory()) {
+    request_.caller.deadline =
+        request_.caller.start +
+        std::chrono::seconds(service.limits().max_http_seconds);
+  }
+
+  void Route() {
+    const std::string& path = request_.path;
+    if (path == "/v1/evaluate") return Ask(Method::kEvaluate, EvaluateNow);
+    if (path == "/v1/matrix")
+      return Ask(Method::kEvaluateMatrix, CollectMatrix);
+    if (path == "/v1/batch") return Ask(Method::kEvaluateBatch, CollectBatch);
+    if (path == "/v1/plan") return Ask(Method::kPlanServing, CollectPlan);
+    if (path == "/v1/models") return List(Method::kListModels, ListModels);
+    if (path == "/v1/hardware")
+      return List(Method::kListHardware, ListHardware);
+    if (path == "/v1/machines")
+      return List(Method::kListMachines, ListMachines);
+    if (path == "/v1/quants") return List(Method::kListQuants, ListQuants);
+    if (path == "/v1/workloads")
+      return List(Method::kListWorkloads, ListWorkloads);
+    if (path == "/v1/runtimes")
+      return List(Method::kListRuntimes, ListRuntimes);
+    respond_(JsonError(absl::NotFoundError(absl::StrCat(
+        Quoted(path),
+        " is not a route; under /v1/ there are evaluate, matrix, batch, plan, "
+        "models, hardware, machines, quants, workloads and runtimes"))));
+  }
+
+ private:
+  // `start` records the call.
+  template <typename Request, typename Response>
+  void Ask(Method method, void (*start)(Service&, Request, const Caller&,
+                                        Collected<Response>)) {
+    if (RespondIfUnchanged(method)) return;
     Request rpc;
-    if (const absl::Status read = ReadRpcRequest(request_, rpc); !read.ok()) {
-      service_.Record(method, caller_, read);
-      return JsonError(read);
+    if (const absl::Status read =
+            ReadRpcRequest(request_, service_.limits(), memory_, rpc);
+        !read.ok()) {
+      service_.Record(method, request_.caller, read);
+      return respond_(JsonError(read));
     }
-    const auto response =
-        std::invoke(answer, service_, std::move(rpc), caller_);
-    return response.ok() ? Answer(*response, response->catalog_version())
-                         : JsonError(response.status());
+    start(service_, std::move(rpc), request_.caller,
+          [self = shared_from_this()](const absl::StatusOr<Response>& answer) {
+            self->memory_.Release();
+            if (!answer.ok()) return self->respond_(JsonError(answer.status()));
+            self->Answer(*answer, answer->catalog_version());
+          });
   }
 
   template <typename Request, typename Page>
-  HttpResponse List(Method method,
-                    absl::StatusOr<Page> (*list)(const Catalog&,
-                                                 const Request&)) {
-    if (auto unchanged = Revalidate(method)) return *std::move(unchanged);
+  void List(Method method,
+            absl::StatusOr<Page> (*list)(const Catalog&, const Request&)) {
+    if (RespondIfUnchanged(method)) return;
     const std::shared_ptr<const Engine> engine = service_.engine();
     const auto page = [&]() -> absl::StatusOr<Page> {
-      QueryParameters query = request_.query;
-      const auto fields = query.extract("fields");
+      HttpRequest trimmed = request_;
+      const auto fields = trimmed.query.extract("fields");
       Request rpc;
-      RETURN_IF_ERROR(ParseQuery(query, rpc));
+      RETURN_IF_ERROR(ReadRpcRequest(trimmed, service_.limits(), memory_, rpc));
       ASSIGN_OR_RETURN(Page found, list(engine->catalog(), rpc));
       if (fields) RETURN_IF_ERROR(KeepEntryFields(fields.mapped(), found));
       return found;
     }();
-    service_.Record(method, caller_, page.status());
-    return page.ok() ? Answer(*page, engine->catalog().version())
-                     : JsonError(page.status());
+    service_.Record(method, request_.caller, page.status());
+    if (!page.ok()) return respond_(JsonError(page.status()));
+    Answer(*page, engine->catalog().version());
   }
 
- private:
-  std::optional<HttpResponse> Revalidate(Method method) {
+  bool RespondIfUnchanged(Method method) {
     auto response =
         NotModified(request_, service_.engine()->catalog().version());
-    if (response.has_value()) {
-      service_.Record(method, caller_, absl::OkStatus(),
-                      LogLine("call").Add("http_status", response->status));
-    }
-    return response;
+    if (!response.has_value()) return false;
+    service_.Record(method, request_.caller, absl::OkStatus(),
+                    LogLine("call").Add("http_status", response->status));
+    respond_(*std::move(response));
+    return true;
   }
 
-  HttpResponse Answer(const google::protobuf::Message& message,
-                      const std::string& catalog_version) const {
+  void Answer(const google::protobuf::Message& message,
+              const std::string& catalog_version) const {
     HttpResponse response = JsonResponse(message);
     AddCacheHeaders(request_, catalog_version, response);
-    return response;
+    respond_(std::move(response));
   }
 
-  const HttpRequest& request_;
+  HttpRequest request_;
   Service& service_;
-  const Caller caller_;
+  const HttpResponder respond_;
+  MemoryLease memory_;  // For the request, parsed.
 };
 
 }  // namespace
 
-HttpResponse ServeJson(const HttpRequest& request, Service& service) {
-  JsonCall call(request, service);
-  const std::string& path = request.path;
-  if (path == "/v1/evaluate")
-    return call.Ask<v1::EvaluateRequest>(Method::kEvaluate, &Service::Evaluate);
-  if (path == "/v1/matrix")
-    return call.Ask<v1::EvaluateMatrixRequest>(Method::kEvaluateMatrix,
-                                               CollectMatrix);
-  if (path == "/v1/batch")
-    return call.Ask<v1::EvaluateBatchRequest>(Method::kEvaluateBatch,
-                                              CollectBatch);
-  if (path == "/v1/plan")
-    return call.Ask<v1::PlanServingRequest>(Method::kPlanServing,
-                                            &Service::Plan);
-  if (path == "/v1/models") return call.List(Method::kListModels, ListModels);
-  if (path == "/v1/hardware") {
-    return call.List(Method::kListHardware, ListHardware);
-  }
-  if (path == "/v1/machines")
-    return call.List(Method::kListMachines, ListMachines);
-  if (path == "/v1/quants") return call.List(Method::kListQuants, ListQuants);
-  if (path == "/v1/workloads") {
-    return call.List(Method::kListWorkloads, ListWorkloads);
-  }
-  if (path == "/v1/runtimes") {
-    return call.List(Method::kListRuntimes, ListRuntimes);
-  }
-  return JsonError(absl::NotFoundError(absl::StrCat(
-      Quoted(path),
-      " is not a route; under /v1/ there are evaluate, matrix, batch, plan, "
-      "models, hardware, machines, quants, workloads and runtimes")));
+void ServeJson(HttpRequest request, Service& service, HttpResponder respond) {
+  std::make_shared<JsonCall>(std::move(request), service, std::move(respond))
+      ->Route();
 }
 
 }  // namespace fitmatrix

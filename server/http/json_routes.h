@@ -5,12 +5,13 @@
 #define FITMATRIX_SERVER_HTTP_JSON_ROUTES_H_
 
 #include "server/core/service.h"
-#include "server/http/http_message.h"
+#include "server/http/wire/http_message.h"
 
 namespace fitmatrix {
 
 // Reads the RPC's request from the query of a GET or the body of a POST.
-HttpResponse ServeJson(const HttpRequest& request, Service& service);
+// It waits for no sweep.
+void ServeJson(HttpRequest request, Service& service, HttpResponder respond);
 
 }  // namespace fitmatrix
 

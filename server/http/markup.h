@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "absl/strings/string_view.h"
-#include "server/http/http_message.h"
+#include "server/http/wire/http_message.h"
 
 namespace fitmatrix {
 

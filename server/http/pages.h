@@ -9,8 +9,8 @@
 
 #include "absl/strings/string_view.h"
 #include "catalog/catalog.h"
-#include "server/http/http_message.h"
 #include "server/http/markup.h"
+#include "server/http/wire/http_message.h"
 
 namespace fitmatrix {
 

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "google/protobuf/message.h"
-#include "server/http/http_message.h"
+#include "server/http/wire/http_message.h"
 
 namespace fitmatrix {
 

@@ -4,7 +4,7 @@
 #define FITMATRIX_SERVER_HTTP_SERVING_PAGE_H_
 
 #include "catalog/catalog.h"
-#include "server/http/http_message.h"
+#include "server/http/wire/http_message.h"
 
 namespace fitmatrix {
 

@@ -158,7 +158,7 @@ TEST(StopTest, SigtermDoesNotWaitForEverForAStalledStream) {
 }
 
 TEST(CallLogTest, EachCallIsOneLineWhateverItHolds) {
-  const ServerProcess server;
+  ServerProcess server;
   const RawChannel channel(server.address());
   v1::EvaluateRequest forging = OneCellRequest();
   forging.set_model("x\"}\n{\"event\":\"call\",\"code\":\"OK\"}\n");
@@ -169,6 +169,7 @@ TEST(CallLogTest, EachCallIsOneLineWhateverItHolds) {
   for (const auto& [path, bytes] : calls) {
     RawCall(channel, path, bytes).Finish().IgnoreError();
   }
+  ASSERT_TRUE(server.AwaitLog("EvaluateMatrix"));
   EXPECT_EQ(CountInLog(server, R"("event":"call")"), 3);
   EXPECT_EQ(CountInLog(server, R"("code":"OK")"), 1);
   const std::vector<std::string> lines =

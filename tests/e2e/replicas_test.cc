@@ -53,7 +53,7 @@ TEST(ReplicasTest, AStreamSurvivesTheDeathOfItsReplica) {
   const std::string program = FindProgram("nginx");
   if (program.empty()) GTEST_SKIP() << "nginx is not installed";
   ServerProcess doomed({"--threads=1"});
-  const ServerProcess survivor({"--threads=2"});
+  ServerProcess survivor({"--threads=2"});
   const std::string front = FreeLoopbackAddress();
   const ScratchDir prefix;
   prefix.Write("fitmatrix.conf",
@@ -88,6 +88,7 @@ TEST(ReplicasTest, AStreamSurvivesTheDeathOfItsReplica) {
   EXPECT_EQ(doomed.AwaitExit(), 128 + SIGKILL);
   EXPECT_TRUE(SameAnswer(resumed, EngineAnswer(BuiltInEngine(), request)));
   // The survivor sent the end of the stream, and not all of it.
+  EXPECT_TRUE(survivor.AwaitLog(R"("code":"OK")"));
   EXPECT_EQ(CountInLog(survivor, R"("code":"OK")"), 1) << survivor.err();
   EXPECT_EQ(CountInLog(survivor, R"("rows":60000)"), 0) << survivor.err();
 

@@ -11,6 +11,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -38,16 +39,23 @@ void TestConnection::Send(absl::string_view bytes) const {
   send(fd_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
 }
 
-Reply TestConnection::Receive() const {
-  std::string bytes;
+void TestConnection::FinishSending() const { shutdown(fd_, SHUT_WR); }
+
+bool TestConnection::ReadMore() {
   std::array<char, 16384> buffer{};
-  ssize_t count = 0;
-  while ((count = read(fd_, buffer.data(), buffer.size())) > 0) {
-    bytes.append(buffer.data(), static_cast<size_t>(count));
+  const ssize_t count = read(fd_, buffer.data(), buffer.size());
+  if (count > 0) unread_.append(buffer.data(), static_cast<size_t>(count));
+  return count > 0;
+}
+
+Reply TestConnection::Receive() {
+  while (!absl::StrContains(unread_, "\r\n\r\n")) {
+    if (!ReadMore()) return {};
   }
   const std::pair<std::string, std::string> parts =
-      absl::StrSplit(bytes, absl::MaxSplits("\r\n\r\n", 1));
-  Reply reply = {.body = parts.second};
+      absl::StrSplit(unread_, absl::MaxSplits("\r\n\r\n", 1));
+  unread_ = parts.second;
+  Reply reply;
   for (absl::string_view line : absl::StrSplit(parts.first, "\r\n")) {
     if (absl::ConsumePrefix(&line, "HTTP/1.1 ")) {
       EXPECT_TRUE(absl::SimpleAtoi(line.substr(0, 3), &reply.status));
@@ -57,11 +65,20 @@ Reply TestConnection::Receive() const {
       EXPECT_TRUE(reply.headers.insert(header).second) << "twice: " << line;
     }
   }
+  size_t size = 0;
+  if (const auto length = reply.headers.find("Content-Length");
+      length != reply.headers.end()) {
+    EXPECT_TRUE(absl::SimpleAtoi(length->second, &size));
+  }
+  while (unread_.size() < size && ReadMore()) {
+  }
+  reply.body = unread_.substr(0, size);
+  unread_.erase(0, size);
   return reply;
 }
 
 Reply Exchange(int port, absl::string_view bytes) {
-  const TestConnection connection(port);
+  TestConnection connection(port);
   connection.Send(bytes);
   return connection.Receive();
 }
@@ -73,9 +90,14 @@ Reply HttpGet(int port, absl::string_view target, absl::string_view headers) {
 
 Reply HttpPost(int port, absl::string_view target, absl::string_view body,
                absl::string_view headers) {
-  return Exchange(port,
-                  absl::StrCat("POST ", target, " HTTP/1.1\r\nContent-Length: ",
-                               body.size(), "\r\n", headers, "\r\n", body));
+  return Exchange(port, PostBytes(target, body, headers));
+}
+
+std::string PostBytes(absl::string_view target, absl::string_view body,
+                      absl::string_view headers) {
+  return absl::StrCat("POST ", target,
+                      " HTTP/1.1\r\nContent-Length: ", body.size(), "\r\n",
+                      headers, "\r\n", body);
 }
 
 TestSite::TestSite(absl::string_view overlay, const Limits& limits) {

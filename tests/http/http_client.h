@@ -30,12 +30,22 @@ class TestConnection {
   ~TestConnection();
 
   void Send(absl::string_view bytes) const;
-  // Reads until the server closes the connection.
-  Reply Receive() const;
+  // Says that nothing more will be sent, and goes on listening.
+  void FinishSending() const;
+  // Reads one response, or until the server closes the connection.
+  Reply Receive();
 
  private:
+  // Returns false once the server has closed the connection.
+  bool ReadMore();
+
   const int fd_;
+  std::string unread_;
 };
+
+// A POST of `body`.
+std::string PostBytes(absl::string_view target, absl::string_view body,
+                      absl::string_view headers = "");
 
 // Each line of `headers` ends in CRLF.
 Reply Exchange(int port, absl::string_view bytes);

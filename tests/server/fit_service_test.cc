@@ -111,7 +111,7 @@ TEST(FitServiceTest, ADeadlineStopsASweep) {
   request.set_limit(service->limits().max_http_rows);
   Caller caller;
   caller.deadline = caller.start + std::chrono::milliseconds(50);
-  EXPECT_THAT(CollectMatrix(*service, request, caller),
+  EXPECT_THAT(AwaitCollected(CollectMatrix, *service, request, caller),
               FailsWith(StatusCode::kDeadlineExceeded, "deadline"));
   EXPECT_EQ(MetricValue(*service, "cells_total"), 0);
 }

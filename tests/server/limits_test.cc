@@ -1,13 +1,11 @@
 #include "server/core/limits.h"
 
-#include <atomic>
 #include <string>
 
-#include "absl/synchronization/notification.h"
 #include "absl/time/clock.h"
-#include "server/core/collect.h"
 #include "server/core/scheduler.h"
 #include "tests/server/local_server.h"
+#include "tests/support/busy_sweeps.h"
 #include "tests/support/matchers.h"
 #include "tests/support/matrix_answer.h"
 #include "tests/support/process.h"
@@ -87,13 +85,14 @@ TEST(LimitsTest, RowsOverHttp) {
   v1::EvaluateMatrixRequest request = EveryModelRequest(8);
   for (const int64_t limit : {0, 1'501}) {
     request.set_limit(limit);
-    ExpectRefusedByLimit(CollectMatrix(*service, request, caller).status(),
-                         "max_http_rows");
+    ExpectRefusedByLimit(
+        AwaitCollected(CollectMatrix, *service, request, caller).status(),
+        "max_http_rows");
   }
   request.set_limit(1'500);
   for (const auto& within : {request, EveryModelRequest(1)}) {
     MatrixAnswer answer;
-    answer.Add(Unwrap(CollectMatrix(*service, within, caller)));
+    answer.Add(Unwrap(AwaitCollected(CollectMatrix, *service, within, caller)));
     EXPECT_TRUE(SameAnswer(answer, EngineAnswer(BuiltInEngine(), within)));
   }
 }
@@ -114,16 +113,8 @@ TEST(LimitsTest, OpenStreams) {
 }
 
 TEST(LimitsTest, QueuedSweeps) {
-  absl::Notification release;
-  std::atomic<int> busy_count = 0;
   const LocalServer server(LimitsWith(&Limits::max_queued_sweeps, 1));
-  for (int i = 0; i < QuietOptions().threads; ++i) {
-    server.service->scheduler().Sweep(1, [&] {
-      ++busy_count;
-      release.WaitForNotification();
-    });
-  }
-  EXPECT_TRUE(Eventually([&] { return busy_count == QuietOptions().threads; }));
+  BusySweeps busy(*server.service);
   RawCall waiting(server.raw, kMatrixPath,
                   EveryModelRequest(1).SerializeAsString());
   EXPECT_TRUE(Eventually([&] {
@@ -132,22 +123,14 @@ TEST(LimitsTest, QueuedSweeps) {
   ExpectRefusedByLimit(
       ClientAnswer(*server.client, EveryModelRequest(1)).status(),
       "max_queued_sweeps");
-  release.Notify();
+  busy.Release();
   EXPECT_TRUE(waiting.Finish().ok());
 }
 
 // Its cells are few enough to be small, but each has its own terms to work out.
 TEST(LimitsTest, ANarrowGridQueuesByItsCost) {
-  absl::Notification release;
-  std::atomic<int> busy_count = 0;
   const LocalServer server(Limits{});
-  for (int i = 0; i < QuietOptions().threads; ++i) {
-    server.service->scheduler().Sweep(kSweepSizes[1].max_cost, [&] {
-      ++busy_count;
-      release.WaitForNotification();
-    });
-  }
-  EXPECT_TRUE(Eventually([&] { return busy_count == QuietOptions().threads; }));
+  const BusySweeps busy(*server.service, kSweepSizes[1].max_cost);
   RawCall narrow(server.raw, kMatrixPath,
                  ParseText<v1::EvaluateMatrixRequest>(
                      "hardware: 't4-16gb' device_counts: [1, 2, 4] limit: 1")
@@ -157,7 +140,6 @@ TEST(LimitsTest, ANarrowGridQueuesByItsCost) {
   }));
   EXPECT_TRUE(ClientAnswer(*server.client, EveryModelRequest(1)).ok());
   narrow.Cancel();
-  release.Notify();
 }
 
 TEST(LimitsTest, LifetimeEndsAStreamThatIsNotRead) {

@@ -9,6 +9,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "absl/synchronization/notification.h"
+#include "server/core/collect.h"
 #include "server/core/service.h"
 #include "server/grpc/grpc_client.h"
 #include "server/grpc/grpc_server.h"
@@ -33,6 +35,21 @@ inline double MetricValue(const Service& service, const std::string& series) {
     }
   }
   return -1;
+}
+
+// Waits for one of the calls of collect.h.
+template <typename Request, typename Response>
+absl::StatusOr<Response> AwaitCollected(
+    void (*collect)(Service&, Request, const Caller&, Collected<Response>),
+    Service& service, const Request& request, const Caller& caller) {
+  absl::StatusOr<Response> result;
+  absl::Notification done;
+  collect(service, request, caller, [&](const auto& response) {
+    result = response;
+    done.Notify();
+  });
+  done.WaitForNotification();
+  return result;
 }
 
 struct LocalServer {

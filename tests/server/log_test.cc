@@ -37,6 +37,10 @@ TEST(LogLineTest, ALongValueIsCut) {
   EXPECT_EQ(ParseLogLine(LogLine("call").Add(
                 "model", std::string(50'000, 'x')))["model"],
             std::string(1000, 'x'));
+  // Each of these is escaped in 6 bytes.
+  EXPECT_EQ(ParseLogLine(LogLine("call").Add(
+                "model", std::string(50'000, '\x01')))["model"],
+            std::string(1000 / 6, '\x01'));
 }
 
 }  // namespace

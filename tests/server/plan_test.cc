@@ -1,14 +1,12 @@
 // PlanServing under the server's limits, cancellation and metrics.
 
-#include <atomic>
 #include <string>
 #include <utility>
 
-#include "absl/synchronization/notification.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "server/core/scheduler.h"
 #include "tests/server/local_server.h"
+#include "tests/support/busy_sweeps.h"
 #include "tests/support/matchers.h"
 #include "tests/support/matrix_answer.h"
 
@@ -60,18 +58,10 @@ TEST(PlanServingTest, IsUnderTheLimitsOfAMatrix) {
 }
 
 TEST(PlanServingTest, QueuesWithTheSweepsAndEndsWhenItsClientGoes) {
-  absl::Notification release;
-  std::atomic<int> busy_count = 0;
   Limits limits;
   limits.max_queued_sweeps = 1;
   const LocalServer server(limits);
-  for (int i = 0; i < QuietOptions().threads; ++i) {
-    server.service->scheduler().Sweep(1, [&] {
-      ++busy_count;
-      release.WaitForNotification();
-    });
-  }
-  EXPECT_TRUE(Eventually([&] { return busy_count == QuietOptions().threads; }));
+  BusySweeps busy(*server.service);
   RawCall waiting(server.raw, kPlanPath,
                   SmallPlanRequest().SerializeAsString());
   EXPECT_TRUE(Eventually([&] {
@@ -84,7 +74,7 @@ TEST(PlanServingTest, QueuesWithTheSweepsAndEndsWhenItsClientGoes) {
   // The one connection keeps this call behind the cancellation.
   RawCall later(server.raw, kPlanPath, SmallPlanRequest().SerializeAsString());
   EXPECT_FALSE(later.Finish().ok());
-  release.Notify();
+  busy.Release();
   EXPECT_TRUE(Eventually([&] { return PlanCalls(server, "CANCELLED") == 1; }));
   EXPECT_TRUE(Eventually(
       [&] { return MetricValue(*server.service, "open_streams") == 0; }));
@@ -92,7 +82,8 @@ TEST(PlanServingTest, QueuesWithTheSweepsAndEndsWhenItsClientGoes) {
 
 TEST(PlanServingTest, EndsAtItsDeadline) {
   const auto service = Unwrap(Service::Create(QuietOptions()));
-  EXPECT_EQ(service->Plan(SmallPlanRequest(), {.deadline = CallClock::now()})
+  EXPECT_EQ(AwaitCollected(CollectPlan, *service, SmallPlanRequest(),
+                           {.deadline = CallClock::now()})
                 .status()
                 .code(),
             absl::StatusCode::kDeadlineExceeded);

@@ -19,13 +19,13 @@ std::vector<std::string> ServeCommand(const std::vector<std::string>& flags) {
   return argv;
 }
 
+}  // namespace
+
 std::string LoggedValue(const std::string& log, const std::string& key) {
   const std::string opening = "\"" + key + "\":\"";
   const size_t begin = log.find(opening) + opening.size();
   return log.substr(begin, log.find('"', begin) - begin);
 }
-
-}  // namespace
 
 ServerProcess::ServerProcess(const std::vector<std::string>& flags)
     : Process(ServeCommand(flags)) {

@@ -13,6 +13,9 @@
 
 namespace fitmatrix {
 
+// The first text under `key` in `log`. REQUIRES: there is one.
+std::string LoggedValue(const std::string& log, const std::string& key);
+
 class ServerProcess : public Process {
  public:
   // Returns once it listens, or ends the test program with its log.

@@ -34,7 +34,8 @@ class ServeCommand : public Command {
               &options_.http_listen);
     AddCatalogFlag(flags, &service.catalog);
     flags.Add("--threads", "N",
-              "The threads that one sweep uses. Default: one for each core.",
+              "The threads that one sweep uses. Default: one for each core, "
+              "within the CPU quota.",
               &service.threads);
     flags.Add("--sweep_niceness", "N",
               "How far sweeps yield the processor, from 0 to 19.",

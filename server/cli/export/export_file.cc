@@ -14,8 +14,8 @@
 #include "absl/strings/strip.h"
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
-#include "server/cli/export/gzip_writer.h"
 #include "server/cli/terminal/whole_file.h"
+#include "server/core/gzip_writer.h"
 
 namespace fitmatrix {
 namespace {
@@ -139,7 +139,7 @@ absl::Status ExportFile::Write(
   return WriteOutput(path_, console, [&](const Output& out) {
     if (!IsGzipName(path_))
       return fill(out, [&](absl::string_view text) { return out.Write(text); });
-    GzipWriter gzip(out);
+    GzipWriter gzip([&](absl::string_view bytes) { return out.Write(bytes); });
     RETURN_IF_ERROR(
         fill(out, [&](absl::string_view text) { return gzip.Write(text); }));
     return gzip.Finish();

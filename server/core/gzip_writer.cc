@@ -1,9 +1,10 @@
-#include "server/cli/export/gzip_writer.h"
+#include "server/core/gzip_writer.h"
 
 #include <zlib.h>
 
 #include <array>
 #include <memory>
+#include <utility>
 
 #include "catalog/base/status.h"
 
@@ -11,9 +12,9 @@ namespace fitmatrix {
 
 struct GzipWriter::Stream : z_stream {};
 
-GzipWriter::GzipWriter(const Output& out)
-    : out_(out), stream_(std::make_unique<Stream>()) {
-  // The usual level, 6, would take most of an export's time.
+GzipWriter::GzipWriter(Sink out)
+    : out_(std::move(out)), stream_(std::make_unique<Stream>()) {
+  // The usual level, 6, would take most of an export's or an answer's time.
   constexpr int kLevel = 3;
   constexpr int kWithGzipHeader = 16;
   constexpr int kUsualMemoryLevel = 8;
@@ -39,8 +40,7 @@ absl::Status GzipWriter::Deflate(absl::string_view text, int flush) {
     stream_->avail_out = buffer.size();
     if (deflate(stream_.get(), flush) == Z_STREAM_ERROR)
       return absl::InternalError("zlib could not compress the output");
-    RETURN_IF_ERROR(
-        out_.Write({buffer.data(), buffer.size() - stream_->avail_out}));
+    RETURN_IF_ERROR(out_({buffer.data(), buffer.size() - stream_->avail_out}));
   } while (stream_->avail_out == 0);
   return absl::OkStatus();
 }

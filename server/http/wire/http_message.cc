@@ -1,4 +1,4 @@
-#include "server/http/http_message.h"
+#include "server/http/wire/http_message.h"
 
 #include <cstddef>
 #include <string>

@@ -1,20 +1,22 @@
 // Compresses text on its way to an output.
 
-#ifndef FITMATRIX_SERVER_CLI_EXPORT_GZIP_WRITER_H_
-#define FITMATRIX_SERVER_CLI_EXPORT_GZIP_WRITER_H_
+#ifndef FITMATRIX_SERVER_CORE_GZIP_WRITER_H_
+#define FITMATRIX_SERVER_CORE_GZIP_WRITER_H_
 
+#include <functional>
 #include <memory>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "server/cli/terminal/output.h"
 
 namespace fitmatrix {
 
 class GzipWriter {
  public:
-  // `out` must outlive it.
-  explicit GzipWriter(const Output& out);
+  // It takes each piece of the compressed bytes in turn.
+  using Sink = std::function<absl::Status(absl::string_view)>;
+
+  explicit GzipWriter(Sink out);
   ~GzipWriter();
 
   // REQUIRES: `text` is under 4 GiB.
@@ -27,10 +29,10 @@ class GzipWriter {
 
   absl::Status Deflate(absl::string_view text, int flush);
 
-  const Output& out_;
+  const Sink out_;
   std::unique_ptr<Stream> stream_;
 };
 
 }  // namespace fitmatrix
 
-#endif  // FITMATRIX_SERVER_CLI_EXPORT_GZIP_WRITER_H_
+#endif  // FITMATRIX_SERVER_CORE_GZIP_WRITER_H_

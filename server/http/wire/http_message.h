@@ -1,13 +1,15 @@
 // A request and its response, free of the HTTP library's types.
 
-#ifndef FITMATRIX_SERVER_HTTP_HTTP_MESSAGE_H_
-#define FITMATRIX_SERVER_HTTP_HTTP_MESSAGE_H_
+#ifndef FITMATRIX_SERVER_HTTP_WIRE_HTTP_MESSAGE_H_
+#define FITMATRIX_SERVER_HTTP_WIRE_HTTP_MESSAGE_H_
 
+#include <functional>
 #include <map>
 #include <string>
 
 #include "absl/status/status.h"
 #include "google/protobuf/message.h"
+#include "server/core/call.h"
 
 namespace fitmatrix {
 
@@ -20,7 +22,7 @@ struct HttpRequest {
   QueryParameters query;
   std::string body;
   std::string if_none_match;
-  std::string peer;
+  Caller caller;
 };
 
 struct HttpResponse {
@@ -30,6 +32,9 @@ struct HttpResponse {
   // These replace the defaults, which forbid loading anything and being framed.
   std::map<std::string, std::string> headers;
 };
+
+// Sends the response to one request. Call it once, on any thread.
+using HttpResponder = std::function<void(HttpResponse)>;
 
 // Returns `message` in protobuf's JSON mapping.
 HttpResponse JsonResponse(const google::protobuf::Message& message);
@@ -41,4 +46,4 @@ HttpResponse JsonError(int http_status, const absl::Status& error);
 
 }  // namespace fitmatrix
 
-#endif  // FITMATRIX_SERVER_HTTP_HTTP_MESSAGE_H_
+#endif  // FITMATRIX_SERVER_HTTP_WIRE_HTTP_MESSAGE_H_
