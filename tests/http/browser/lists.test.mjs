@@ -57,7 +57,7 @@ describe("the lists", () => {
 
   it("show the RAM that was assumed, and let it be set", async () => {
     await visit("/?hardware=gtx-1050-ti-4gb");
-    assert.match(await text("#offload-line"), /assuming 64\sGiB of free RAM/);
+    assert.match(await text("#ram-line"), /assuming 64\sGiB of free RAM/);
     assert.equal(await text("#settings [name=hardware] :checked"), "64 GiB (assumed)");
     await choose("hardware", { label: "8 GB" });
     assert.deepEqual(query(), { hardware: "gtx-1050-ti-4gb+8gb-ram" });
@@ -67,7 +67,7 @@ describe("the lists", () => {
     assert.ok((await text("#tally")).startsWith(`${cells.length} of `));
     assert.equal((await cellAt((await shownRows())[0].href)).machineId, "gtx-1050-ti-4gb+8gb-ram");
     await page.goBack();
-    await page.locator("#offload-line", { hasText: "assuming" }).waitFor();
+    await page.locator("#ram-line", { hasText: "assuming" }).waitFor();
     assert.match(await page.title(), /1050 Ti 4GB · /);
   });
 
@@ -78,7 +78,7 @@ describe("the lists", () => {
       ({ segment }) => segment === "SEGMENT_MAC",
     );
     assert.match(await text("#results h2"), new RegExp(`^None of the ${macs.length} devices can run it at Q4_K_M`));
-    assert.match(await text("#reason"), /released in MXFP4/);
+    assert.match(await text("#reason"), /^The model was released in MXFP4; [^.]*\.$/);
     assert.deepEqual(await page.locator(".next-steps a").allTextContents(), ["Use the best quant for each"]);
     await page.click(".next-steps a");
     await settled();
@@ -142,7 +142,10 @@ describe("the lists", () => {
     await page.locator(".plot").scrollIntoViewIfNeeded();
     const cheapest = await steps.first().getAttribute("aria-label");
     const names = await page.locator(".plot .name").allTextContents();
-    assert.ok(names.length >= 3 && cheapest.includes(names[0].replace(/^\d × /, "")), `${cheapest}: ${names}`);
+    const labels = await steps.evaluateAll((all) => all.map((step) => step.ariaLabel));
+    const affordable = labels.filter((label) => Number(label.match(/\$([\d,]+)/)[1].replaceAll(",", "")) < 5000);
+    const named = affordable.filter((label) => names.some((name) => label.includes(name.replace(/^\d × /, ""))));
+    assert.ok(named.length >= 3, `${affordable}: ${names}`);
     for (const name of await page.locator(".plot .name").all()) {
       const { x, width } = await name.boundingBox();
       assert.ok(x >= 0 && x + width <= PHONE.width);

@@ -78,6 +78,7 @@ describe("the search boxes", () => {
     await settled();
     assert.deepEqual(query(), { hardware: "no-gpu+32gb-ram" });
     assert.equal(await text("h1"), "Models for No GPU + 32GB RAM");
+    assert.match(await text("#ram-line"), /^The RAM's speed is taken to be 89.6\sGB\/s/);
   });
 
   it("keep the quant, and a machine in words, on the way to a report", async () => {

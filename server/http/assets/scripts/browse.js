@@ -9,7 +9,7 @@ import { explainEmpty } from "./list_empty.js";
 import { findPicks, pickPanels } from "./list_picks.js";
 import { listed, listTable, priceNote, sortRows } from "./list_rows.js";
 import { checkOwnSettings, listSettings, matrixQuery, pricesWhole, showListSettings } from "./list_settings.js";
-import { offloadLine, tally, verdictCounts, workloadLine } from "./list_summary.js";
+import { ramLine, tally, verdictCounts, workloadLine } from "./list_summary.js";
 import { pricePlot } from "./price_plot.js";
 import { foldOnPhone } from "./selectors.js";
 import { showError } from "./widgets.js";
@@ -112,14 +112,14 @@ export function browse(modelId, onHardware) {
     sortRows(rows, settings.get("order") ?? (modelId ? "usable" : "score"));
     fill(
       byId("results"),
-      html("div", "list-terms", workloadLine(workload, settings), terms),
+      html("div", "list-terms", workloadLine(workload, cells), terms),
       picks && [pickPanels(picks, workload), pricePlot(rows, picks, pricesWhole(settings))],
       html(
         "section",
         "panel list",
         html("h2", { id: "tally" }, heading),
         verdictCounts(listing, cells),
-        offloadLine(listing, settings, cells),
+        ramLine(listing, settings, cells),
         listTable(heading, listing, rows, picks?.comfortable),
       ),
     );

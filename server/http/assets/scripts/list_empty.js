@@ -26,7 +26,7 @@ const RELAXATIONS = {
 /** @type {Step[]} */
 const LARGER_HARDWARE = [
   ["Look at machines with 8 cards", { device_counts: "8" }],
-  ["Allow 512 GiB of RAM for offload", { host_memory_gib: "512", fits: "" }],
+  ["Allow 512 GiB of RAM for offload", { host_memory_gib: "512" }],
 ];
 
 /**
@@ -54,7 +54,9 @@ async function reasonFor(listing, settings) {
   for (const { reason } of await matrix({ ...unfiltered, worst_fit: "" }, 50)) {
     if (reason) counts.set(reason.message, (counts.get(reason.message) ?? 0) + 1);
   }
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? "The catalog has nothing of that kind.";
+  const [[commonest] = ["The catalog has nothing of that kind."]] = [...counts].sort((a, b) => b[1] - a[1]);
+  // A later sentence may advise setting a field of the API, which a list has no control for.
+  return commonest.replace(/(?<=\.) [^.]*\b[a-z]+_[a-z]+\b[^.]*\./g, "");
 }
 
 /**
@@ -66,8 +68,10 @@ async function stepsFor(listing, settings) {
   const set = Object.entries(RELAXATIONS).filter(([name]) => settings.has(name));
   /** @type {Step[][]} */
   const rounds = [
-    set.map(([name, words]) => [words, { [name]: "" }]),
-    listing.model ? LARGER_HARDWARE : [],
+    [
+      ...set.map(([name, words]) => /** @type {Step} */ ([words, { [name]: "" }])),
+      ...(listing.model ? LARGER_HARDWARE : []),
+    ],
     [["Clear the filters", Object.fromEntries(set.map(([name]) => [name, ""]))]],
   ];
   const helpful = [];

@@ -71,7 +71,7 @@ function pickFigures({ cell, href, name, usd, priceNote, unmeasured }) {
         "p",
         "quiet unmeasured",
         html("a", { href: unmeasured.href }, unmeasured.name),
-        ` may do it for ${dollars(unmeasured.usd)}, but nothing like it was measured.`,
+        ` may do it for ${dollars(unmeasured.usd)}, but its speed is not calibrated, so it is less sure.`,
       ),
   ];
 }
@@ -87,7 +87,7 @@ function pickPanel(title, meaning, pick) {
     "panel pick",
     html("h2", "", title),
     html("p", "quiet", meaning),
-    pick ? pickFigures(pick) : html("p", "pick-name", "Nothing with a current price, within these settings."),
+    pick ? pickFigures(pick) : html("p", "pick-name", "Within these settings, nothing with a current price does."),
   );
 }
 

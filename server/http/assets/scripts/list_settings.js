@@ -61,7 +61,7 @@ export function checkOwnSettings(kind, settings) {
   for (const [name, choices] of Object.entries(OWN_CHOICES[kind])) {
     const values = choices.flatMap(([value]) => value || []);
     const value = settings.get(name);
-    if (value && !values.includes(value)) throw new Refusal(`${name}: must be ${values.join(" or ")}`);
+    if (value && !values.includes(value)) throw new Refusal(`${name}: must be “${values.join("”, “")}” or left out`);
   }
 }
 

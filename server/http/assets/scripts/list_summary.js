@@ -59,39 +59,47 @@ export function verdictCounts({ model }, cells) {
 
 /**
  * @param {Entry} workload
- * @param {URLSearchParams} settings
+ * @param {Evaluation[]} cells
  */
-export function workloadLine(workload, settings) {
+export function workloadLine(workload, cells) {
   const { name, id, promptTokens, outputTokens, contextTokens, usableTokensPerSecond } = workload;
-  const users = Number(settings.get("concurrency")) || 1;
+  const users = cells[0].options?.concurrency ?? 1;
+  const capped = cells.some(({ caveats }) => caveats?.includes("CAVEAT_CONTEXT_CAPPED"));
   return html(
     "p",
     { id: "workload-line", class: "quiet" },
     "The figures are for ",
     html("b", "", name ?? id),
-    `: a ${whole(promptTokens)}-token prompt and a ${whole(outputTokens)}-token answer in a ${tokens(contextTokens)} context, ` +
-      `for ${counted(users, "user")}. Under ${rate(usableTokensPerSecond)} counts as too slow.`,
+    `: a ${whole(promptTokens)}-token prompt and a ${whole(outputTokens)}-token answer in a ${tokens(contextTokens)} context` +
+      `${capped ? " (less if that is past the model's limit)" : ""}, for ${counted(users, "user")}. Under ${rate(usableTokensPerSecond)} counts as too slow.`,
   );
 }
 
 /**
- * Says how many rows lean on RAM, and how much of it there was taken to be.
+ * Says how many rows lean on RAM, and what its size and speed were taken to be.
  * @param {Listing} listing
  * @param {URLSearchParams} settings
  * @param {Evaluation[]} cells
  */
-export function offloadLine({ hardware }, settings, cells) {
+export function ramLine({ hardware }, settings, cells) {
+  const { devices, processor, ramGib } = hardware?.parts ?? {};
   const offloaded = cells.filter((cell) => cell.fit === "FIT_OFFLOAD");
-  if (offloaded.length === 0) return undefined;
-  const size = `${exact(offloaded[0].options?.hostMemoryGib)}\u00a0GiB`;
-  const count = `${whole(offloaded.length)} of the rows ${offloaded.length === 1 ? "keeps" : "keep"} part of the model in RAM`;
-  if (hardware?.parts?.ramGib || settings.has("host_memory_gib"))
-    return html("p", { id: "offload-line", class: "quiet" }, `${count}, where it may take ${size}.`);
-  return html(
-    "p",
-    { id: "offload-line", class: hardware ? "assumed" : "quiet" },
-    `${count}, `,
-    html("b", "", `assuming ${size} of free RAM`),
-    hardware ? ". Set “RAM”, in the settings above, to what you have." : ".",
-  );
+  const [{ options, caveats } = cells[0]] = offloaded;
+  const sizeStated = ramGib || settings.has("host_memory_gib");
+  const size = `${exact(options?.hostMemoryGib)}\u00a0GiB`;
+  const keep = `${whole(offloaded.length)} of the rows ${offloaded.length === 1 ? "keeps" : "keep"} part of the model in RAM`;
+  const mayAssumeSpeed = !processor && (offloaded.length > 0 || devices?.length === 0);
+  const words = [
+    offloaded.length > 0 &&
+      (sizeStated
+        ? `${keep}, where it may take ${size}. `
+        : [`${keep}, `, html("b", "", `assuming ${size} of free RAM`), ". "]),
+    offloaded.length > 0 && !sizeStated && hardware && "Set “RAM”, in the settings above, to what you have. ",
+    mayAssumeSpeed &&
+      caveats?.includes("CAVEAT_HOST_ASSUMED") &&
+      `The RAM's speed is taken to be ${exact(options?.hostBandwidthGbPerSecond)}\u00a0GB/s` +
+        (hardware ? "; describe the machine with its processor to use your own." : "."),
+  ].flatMap((part) => part || []);
+  const style = hardware && offloaded.length > 0 && !sizeStated ? "assumed" : "quiet";
+  return words.length > 0 && html("p", { id: "ram-line", class: style }, words);
 }

@@ -18,7 +18,7 @@ const REACH = 28;
 const NAME_LINES = 6;
 const LINE_HEIGHT = 16;
 const LETTER_WIDTH = 6.4;
-const POLE_GAP = 4;
+const POLE_GAP = 5;
 
 /** @type {Record<string, string>} */
 const POOR_VERDICTS = { VERDICT_LOW_QUALITY: "low-quality", VERDICT_TOO_SLOW: "too-slow" };
@@ -44,18 +44,22 @@ function frontierOf(points) {
  * @param {number} right The plot's edge.
  */
 function stepNames(steps, best, top, right) {
-  const others = steps.filter(({ x }) => !best || Math.abs(x - best.x) >= POLE_GAP);
-  /** @type {{x: number, end: number, line: number}[]} */
+  // A pole seems to belong to the first mark that it meets, so of steps at about one price only the top one has a pole.
+  const named = best ? [best] : [];
+  for (const step of [...steps].reverse()) {
+    if (named.every(({ x }) => Math.abs(x - step.x) >= POLE_GAP)) named.push(step);
+  }
+  /** @type {{end: number, line: number}[]} */
   const flags = [];
-  return [...others, ...(best ? [best] : [])]
+  return named
     .sort((a, b) => a.x - b.x)
     .flatMap((placed) => {
       const { point, x, y } = placed;
       const end = x + 4 + point.shortName.length * LETTER_WIDTH;
       const line = Math.max(-1, ...flags.filter((flag) => flag.end > x - 6).map((flag) => flag.line)) + 1;
       const lineCount = best && x < best.x ? NAME_LINES - 1 : NAME_LINES;
-      if (end > right || line >= lineCount || flags.some((flag) => x - flag.x < POLE_GAP)) return [];
-      flags.push({ x, end, line });
+      if (end > right || line >= lineCount) return [];
+      flags.push({ end, line });
       const baseline = top + (line + 1) * LINE_HEIGHT - 4;
       return [
         svg("line", { class: "pole", x1: x, x2: x, y1: baseline - 9, y2: y }),

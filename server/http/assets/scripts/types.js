@@ -60,6 +60,7 @@
  * @property {number} [concurrency]
  * @property {number} [deviceCount]
  * @property {number} [hostMemoryGib]
+ * @property {number} [hostBandwidthGbPerSecond]
  * @property {{requestsPerSecond?: number}} [traffic]
  */
 
