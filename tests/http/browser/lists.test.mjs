@@ -154,6 +154,9 @@ describe("the lists", () => {
     const { x, y, width, height } = await steps.first().boundingBox();
     await page.mouse.click(x + width / 2, y + height / 2);
     await page.mouse.move(0, 0);
+    // Turning the phone draws the plot again.
+    await page.setViewportSize({ width: PHONE.height, height: PHONE.width });
+    await page.waitForFunction((old) => document.querySelector(".plot svg").clientWidth > old, PHONE.width);
     assert.deepEqual(query(), { model: "qwen3-32b" });
     assert.ok(cheapest.startsWith(await text(".readout b")));
     assert.match(await text(".readout"), /tok\/s \(.*price/);

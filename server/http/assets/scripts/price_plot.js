@@ -96,12 +96,12 @@ const figuresOf = ({ cell, name, usd, priceNote, href }) => [
  * @param {Placed[]} placed
  * @param {Placed[]} steps
  * @param {HTMLElement} readout
+ * @param {{point?: Point}} tapped Outlasts the marks, which are drawn again at each width.
  */
-function readableMarks(placed, steps, readout) {
+function readableMarks(placed, steps, readout, tapped) {
   const ring = svg("g", "highlight");
   const surface = svg("rect", { class: "surface", width: "100%", height: "100%" });
-  /** @type {Placed | undefined} */
-  let held;
+  const held = () => placed.find(({ point }) => point === tapped.point);
 
   /** @param {Placed | undefined} chosen */
   function read(chosen) {
@@ -119,9 +119,12 @@ function readableMarks(placed, steps, readout) {
     return distance(best) <= REACH ? best : undefined;
   }
 
-  surface.addEventListener("click", (event) => read((held = nearest(event))));
-  surface.addEventListener("pointermove", (event) => event.pointerType === "mouse" && read(nearest(event) ?? held));
-  surface.addEventListener("pointerleave", () => read(held));
+  surface.addEventListener("click", (event) => {
+    tapped.point = nearest(event)?.point;
+    read(held());
+  });
+  surface.addEventListener("pointermove", (event) => event.pointerType === "mouse" && read(nearest(event) ?? held()));
+  surface.addEventListener("pointerleave", () => read(held()));
   // The keyboard visits the frontier; the table below has every other point.
   const links = steps.map((step) => {
     const { href, name, usd, cell } = step.point;
@@ -129,7 +132,7 @@ function readableMarks(placed, steps, readout) {
     link.addEventListener("focus", () => read(step));
     return link;
   });
-  read(undefined);
+  read(held());
   return [...placed.filter((it) => !steps.includes(it)).map((it) => mark(it, false)), ...links, ring, surface];
 }
 
@@ -153,6 +156,7 @@ export function pricePlot(rows, { comfortable, usable }, withComputers) {
   }));
   const frontier = frontierOf(points);
   const readout = html("p", "readout", HINT);
+  const tapped = {};
   const prices = logTicks(points.map((point) => point.usd));
   const speeds = logTicks(points.map((point) => point.speed));
   const headroom = NAME_LINES * LINE_HEIGHT;
@@ -187,7 +191,7 @@ export function pricePlot(rows, { comfortable, usable }, withComputers) {
           ...stepNames(steps, best, y(Math.max(...speeds)) - headroom, x(Math.max(...prices)) + 20),
           steps.length > 1 && svg("path", { class: "ladder", d: pathThrough(stairs) }),
           best && svg("circle", { class: "comfortable", cx: best.x, cy: best.y, r: 11 }),
-          ...readableMarks(placed, steps, readout),
+          ...readableMarks(placed, steps, readout, tapped),
         ];
       },
     }),
