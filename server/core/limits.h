@@ -35,7 +35,7 @@ struct Limits : MatrixLimits {
   int64_t max_http_rows = 6'000;
   // HTTP carries no deadline of the client's own.
   int64_t max_http_seconds = 30;
-  // An idle one takes about 2 kB, and a file descriptor.
+  // An idle one takes about 1 kB, and a file descriptor.
   int64_t max_http_connections = 4'096;
   // A shorter one spreads clients over new replicas sooner, for more
   // handshakes.
