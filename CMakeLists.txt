@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(fitmatrix VERSION 1.0.0 LANGUAGES C CXX
+project(fitmatrix VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "Can this LLM run on this hardware, and how fast?")
 
 option(FITMATRIX_TESTS "Build the tests" ON)

@@ -8,4 +8,4 @@ resources:
 images:
   # Add newName, to point at where you pushed the image.
   - name: fitmatrix
-    newTag: 1.0.0
+    newTag: 1.1.0
