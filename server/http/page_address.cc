@@ -194,4 +194,10 @@ std::string ListLink(const PageName& entry, QueryParameters query) {
   return PageLink("/", query);
 }
 
+std::string ServingLink(const PageName& model, QueryParameters query) {
+  query.erase("model");
+  query.emplace("model", model.asked_as());
+  return PageLink("/serve", query);
+}
+
 }  // namespace fitmatrix

@@ -68,6 +68,9 @@ std::string PairLink(PageKind kind, absl::string_view model,
 // Returns the address of the home page's list for `entry`.
 std::string ListLink(const PageName& entry, QueryParameters query);
 
+// Returns the address of the plans for serving `model`.
+std::string ServingLink(const PageName& model, QueryParameters query);
+
 }  // namespace fitmatrix
 
 #endif  // FITMATRIX_SERVER_HTTP_PAGE_ADDRESS_H_

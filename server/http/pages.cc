@@ -1,18 +1,16 @@
 #include "server/http/pages.h"
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "catalog/base/text_file.h"
 #include "catalog/named_quant.h"
-#include "server/http/name_matches.h"
+#include "server/http/choices.h"
 #include "server/http/page_address.h"
 
 namespace fitmatrix {
@@ -46,106 +44,55 @@ PagePair PairOfOne(const PageName& name) {
                                         : PagePair{.hardware = name};
 }
 
-Markup ChoiceItem(const std::string& link, absl::string_view name,
-                  absl::string_view note) {
-  return Markup::Fill(
-      "choice",
-      {{"link", Markup(link)}, {"name", Markup(name)}, {"note", Markup(note)}});
+HttpResponse ChoicePage(const Choices& choices, PageKind kind,
+                        const PagePair& typed = {}) {
+  if (kind == PageKind::kFull) {
+    return SearchPage(choices.status(), choices.title(), "", typed,
+                      Markup::Fill("choose", {{"groups", choices.groups()}}));
+  }
+  return PageResponse(
+      kind, choices.status(), choices.title(),
+      Markup::Fill("choose_card", {{"title", Markup(choices.title())},
+                                   {"groups", choices.groups()}}));
 }
-
-// What a page offers in place of the names that did not resolve.
-class ChoicePage {
- public:
-  // `match` is kUnknown if the address is wrong whatever its names are.
-  explicit ChoicePage(NameMatch match = NameMatch::kAmbiguous)
-      : worst_(match) {}
-
-  void Add(absl::string_view heading, const Markup& items = Markup()) {
-    groups_.Append(Markup::Fill(
-        "choices", {{"heading", Markup(heading)}, {"items", items}}));
-  }
-
-  // Adds links to the entries that `given` may mean.
-  void AddMatches(const Catalog& catalog, const PageName& given,
-                  absl::FunctionRef<std::string(const PageName&)> link) {
-    const NameMatches found =
-        given.name.empty() ? NameMatches()
-                           : FindNameMatches(catalog, given.kind, given.name);
-    worst_ = std::min(worst_, found.match);
-    Markup items;
-    for (const PageName& entry : found.entries)
-      items.Append(ChoiceItem(link(entry), entry.name, entry.note));
-    if (found.match != NameMatch::kUnknown) {
-      Add(absl::StrCat("These match ", Quoted(given.name), ":"), items);
-      return;
-    }
-    const bool is_model = given.kind == EntryKind::kModel;
-    Add(absl::StrCat(
-            found.problem.empty()
-                ? absl::StrCat("No ", is_model ? "model" : "device",
-                               " in the catalog is called ", Quoted(given.name))
-                : found.problem,
-            found.entries.empty() ? "." : ". These come nearest:"),
-        items);
-    groups_.Append(
-        Markup::Fill(is_model ? "unknown_model" : "unknown_hardware"));
-  }
-
-  HttpResponse Response(PageKind kind, const PagePair& typed = {}) const {
-    const bool unknown = worst_ == NameMatch::kUnknown;
-    const int status = unknown ? 404 : 300;
-    const absl::string_view title =
-        unknown ? "Not found" : "Which one do you mean?";
-    if (kind == PageKind::kFull) {
-      return SearchPage(status, title, "", typed,
-                        Markup::Fill("choose", {{"groups", groups_}}));
-    }
-    return PageResponse(kind, status, title,
-                        Markup::Fill("choose_card", {{"title", Markup(title)},
-                                                     {"groups", groups_}}));
-  }
-
- private:
-  NameMatch worst_;
-  Markup groups_;
-};
 
 // The page for an address with one name where there should be two.
 HttpResponse UnpairedPage(const Catalog& catalog, PageKind kind,
                           absl::string_view text) {
-  ChoicePage page(NameMatch::kUnknown);
-  page.Add("The address should end in <model>-on-<hardware>.");
+  Choices choices(NameMatch::kUnknown);
+  choices.Add("The address should end in <model>-on-<hardware>.");
   // The lists may not be framed, so a card has nowhere to point.
-  if (kind == PageKind::kCard || text.empty()) return page.Response(kind);
+  if (kind == PageKind::kCard || text.empty()) return ChoicePage(choices, kind);
   PageName given = FindPageName(catalog, EntryKind::kHardware, text);
   if (given.match == NameMatch::kUnknown) {
     given = FindPageName(catalog, EntryKind::kModel, text);
   }
   if (given.found()) {
-    page.Add("See everything for:",
-             ChoiceItem(ListLink(given, {}), given.name, given.note));
+    choices.Add("See everything for:",
+                ChoiceItem(ListLink(given, {}), given.name, given.note));
   } else {
-    page.AddMatches(catalog, given,
-                    [](const PageName& entry) { return ListLink(entry, {}); });
+    choices.AddMatches(catalog, given, [](const PageName& entry) {
+      return ListLink(entry, {});
+    });
   }
-  return page.Response(kind, PairOfOne(given));
+  return ChoicePage(choices, kind, PairOfOne(given));
 }
 
 HttpResponse UnresolvedPairPage(const Catalog& catalog, PageKind kind,
                                 const PagePair& pair,
                                 const QueryParameters& query) {
-  ChoicePage page;
+  Choices choices;
   if (!pair.model.found()) {
-    page.AddMatches(catalog, pair.model, [&](const PageName& entry) {
+    choices.AddMatches(catalog, pair.model, [&](const PageName& entry) {
       return PairLink(kind, entry.asked_as(), pair.hardware.id, query);
     });
   }
   if (!pair.hardware.found()) {
-    page.AddMatches(catalog, pair.hardware, [&](const PageName& entry) {
+    choices.AddMatches(catalog, pair.hardware, [&](const PageName& entry) {
       return PairLink(kind, pair.model.asked_as(), entry.id, query);
     });
   }
-  return page.Response(kind, pair);
+  return ChoicePage(choices, kind, pair);
 }
 
 std::string PairTitle(const PagePair& pair) {
@@ -198,11 +145,11 @@ HttpResponse HomePage(const Catalog& catalog, const QueryParameters& query) {
       model.empty() ? FindPageName(catalog, EntryKind::kHardware, hardware)
                     : FindPageName(catalog, EntryKind::kModel, model);
   if (given.found()) return ListingPage(catalog, given, query);
-  ChoicePage page;
-  page.AddMatches(catalog, given, [&](const PageName& entry) {
+  Choices choices;
+  choices.AddMatches(catalog, given, [&](const PageName& entry) {
     return ListLink(entry, query);
   });
-  return page.Response(PageKind::kFull, PairOfOne(given));
+  return ChoicePage(choices, PageKind::kFull, PairOfOne(given));
 }
 
 HttpResponse PairPage(const Catalog& catalog, PageKind kind,
@@ -221,9 +168,9 @@ HttpResponse PairPage(const Catalog& catalog, PageKind kind,
           PairTitle(reading),
           absl::StrCat(reading.model.id, ", ", reading.hardware.id)));
     }
-    ChoicePage page;
-    page.Add("The address can be read in several ways:", items);
-    return page.Response(kind);
+    Choices choices;
+    choices.Add("The address can be read in several ways:", items);
+    return ChoicePage(choices, kind);
   }
   return PageResponse(
       kind, 200, PairTitle(best),
@@ -235,9 +182,9 @@ HttpResponse PairPage(const Catalog& catalog, PageKind kind,
 }
 
 HttpResponse MissingPage(absl::string_view path) {
-  ChoicePage page(NameMatch::kUnknown);
-  page.Add(absl::StrCat("There is no page at ", Quoted(path), "."));
-  return page.Response(PageKind::kFull);
+  Choices choices(NameMatch::kUnknown);
+  choices.Add(absl::StrCat("There is no page at ", Quoted(path), "."));
+  return ChoicePage(choices, PageKind::kFull);
 }
 
 }  // namespace fitmatrix

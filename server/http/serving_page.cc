@@ -1,22 +1,25 @@
 #include "server/http/serving_page.h"
 
-#include <string>
-
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "server/http/choices.h"
 #include "server/http/markup.h"
 #include "server/http/page_address.h"
-#include "server/http/pages.h"
 
 namespace fitmatrix {
 namespace {
 
-HttpResponse ServingForm(const std::string& title, const std::string& model_id,
-                         const std::string& model_name) {
+// The form, holding `model`, over any `choices` for it.
+HttpResponse ServingForm(int status, absl::string_view title,
+                         const PageName& model = {},
+                         const Markup& choices = Markup()) {
   return PageResponse(
-      PageKind::kFull, 200, title,
-      Markup::Fill("serving", {{"title", Markup(title)},
-                               {"model_id", Markup(model_id)},
-                               {"model_name", Markup(model_name)}}));
+      PageKind::kFull, status, title,
+      Markup::Fill("serving",
+                   {{"title", Markup(title)},
+                    {"model_id", Markup(model.found() ? model.asked_as() : "")},
+                    {"model_name", Markup(model.name)},
+                    {"choices", choices}}));
 }
 
 }  // namespace
@@ -24,12 +27,17 @@ HttpResponse ServingForm(const std::string& title, const std::string& model_id,
 HttpResponse ServingPage(const Catalog& catalog, const QueryParameters& query) {
   const auto given = query.find("model");
   if (given == query.end() || given->second.empty())
-    return ServingForm("Serve a model to many users", "", "");
+    return ServingForm(200, "Serve a model to many users");
   const PageName model =
       FindPageName(catalog, EntryKind::kModel, given->second);
-  if (!model.found()) return HomePage(catalog, {{"model", given->second}});
-  return ServingForm(absl::StrCat("Serving ", model.name), model.asked_as(),
-                     model.name);
+  if (model.found())
+    return ServingForm(200, absl::StrCat("Serving ", model.name), model);
+  Choices choices;
+  choices.AddMatches(catalog, model, [&](const PageName& entry) {
+    return ServingLink(entry, query);
+  });
+  return ServingForm(choices.status(), choices.title(), model,
+                     Markup::Fill("choose", {{"groups", choices.groups()}}));
 }
 
 }  // namespace fitmatrix

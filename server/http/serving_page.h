@@ -9,7 +9,7 @@
 namespace fitmatrix {
 
 // The page for the `model` in `query`, or one that asks for a model. A name
-// that does not resolve gets a page of choices, as in pages.h.
+// that does not resolve gets the form over its choices, with their status.
 HttpResponse ServingPage(const Catalog& catalog, const QueryParameters& query);
 
 }  // namespace fitmatrix

@@ -96,6 +96,17 @@ TEST(PagesTest, AWrongNameGetsLinksThatKeepTheSettings) {
   }
 }
 
+TEST(PagesTest, TheServingPageResolvesItsModel) {
+  const TestSite site;
+  EXPECT_THAT(site.Get("/serve"), Answers(200, "data-model=\"\""));
+  EXPECT_THAT(site.Get("/serve?model=Qwen/Qwen3-32B"),
+              Answers(200, "data-model=\"qwen3-32b\""));
+  EXPECT_THAT(site.Get("/serve?model=qwen3-32c&to=rent"),
+              Answers(404, "\"/serve?model=qwen3-32b&amp;to=rent\""));
+  EXPECT_THAT(site.Get("/serve?model=%22%3E%3Cvoodoo%3E"),
+              Answers(404, "value=\"&quot;&gt;&lt;voodoo&gt;\""));
+}
+
 TEST(PagesTest, NamesStayText) {
   const TestSite site(R"pb(
     models {

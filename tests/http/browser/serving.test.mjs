@@ -52,6 +52,10 @@ describe("the serving page", () => {
 
   it("on a phone, gives a point's figures on a tap, and keeps the chosen plan in its address", async () => {
     await page.setViewportSize(PHONE);
+    await page.locator("#fold:not([open])").waitFor();
+    const { y } = await page.locator(".picks .value").first().boundingBox();
+    assert.ok(y < PHONE.height, `the first price is at ${y}`);
+    await page.locator("#fold summary").click();
     await page.selectOption("[name=to]", "rent");
     await settled();
     assert.equal(await count("#plans tbody tr"), rented.length);
@@ -85,15 +89,19 @@ describe("the serving page", () => {
     takeFailedRequests();
   });
 
-  it("asks for a model, and takes one by any name", async () => {
+  it("asks for a model, and which of several, without losing the rate", async () => {
     await page.locator("header").getByRole("link", { name: "Serve many users" }).click();
     await page.waitForURL("**/serve");
     await settled();
     assert.ok(await page.isHidden("#answer"));
-    await page.fill("#model", "llama3.1:8b");
+    await page.fill("#model", "gemma 27b");
     await page.fill("[name=requests_per_second]", "3");
     await page.keyboard.press("Enter");
+    await page
+      .locator(".choices a", { hasText: /^Gemma 3 27B/ })
+      .first()
+      .click();
     await page.getByRole("heading", { name: "The cheapest ways to serve 3 requests a second" }).waitFor();
-    assert.equal(await text("h1"), "Serving Llama 3.1 8B Instruct");
+    assert.match(await text("h1"), /^Serving Gemma 3 27B/);
   });
 });

@@ -7,6 +7,7 @@ import { contextPlots } from "./context_plots.js";
 import { byId, fill, html } from "./dom.js";
 import { feel } from "./feel.js";
 import { counted, modelFacts, tokens } from "./format.js";
+import { glossary } from "./glossary.js";
 import { changed, currentSettings, listLink, servingLink } from "./links.js";
 import { reportMachineButton } from "./machine.js";
 import { embedding, improvements, questions, upgrades } from "./report_advice.js";
@@ -89,9 +90,7 @@ function choices({ quants, workloads, runtimes }, settings, report) {
     concurrency: USER_CHOICES,
     runtime: [automatic("runtime", runtimes.get(runtime)?.name), ...entryChoices(runtimes)],
     kv_cache_type: [automatic("kv_cache_type", kvCacheType), ...plainChoices([...caches])],
-    device_count: report?.evaluation.machineId
-      ? [["", String(report.evaluation.options?.deviceCount)]]
-      : [["", "1"], ...plainChoices([2, 3, 4, 6, 8])],
+    device_count: [["", "1"], ...plainChoices([2, 3, 4, 6, 8])],
   };
 }
 
@@ -103,6 +102,8 @@ function choices({ quants, workloads, runtimes }, settings, report) {
 function showSettings(lists, settings, report) {
   const offered = choices(lists, settings, report);
   for (const [name, all] of Object.entries(offered)) offer(form, name, all, settings.get(name));
+  // A machine has its own count.
+  byId("devices-setting").hidden = Boolean(report?.machine);
   showOtherSettings(form, settings);
   const { quant, workload = "", options: { contextTokens, concurrency = 1 } = {} } = report?.evaluation ?? {};
   const chosen = [
@@ -176,11 +177,12 @@ async function load() {
   const [, lists] = await Promise.all([answer.catch(() => {}), knownLists ?? loadLists()]);
   knownLists = lists;
   const report = await answer;
-  // A report describes only the largest of unlike devices.
-  const unlike = (report.machine?.devices?.length ?? 0) > 1;
-  return { lists, settings, report, devices: unlike ? (knownDevices ??= await listHardware()) : new Map() };
+  // A report describes only the largest of mixed devices.
+  const mixed = (report.machine?.devices?.length ?? 0) > 1;
+  return { lists, settings, report, devices: mixed ? (knownDevices ??= await listHardware()) : new Map() };
 }
 
 foldOnPhone(byId("fold"));
+byId("verdict").after(glossary());
 byId("other-settings").before(reportMachineButton(model, hardware));
 followAddress(form, load, show, fail);

@@ -34,12 +34,12 @@ function priceOf(cell) {
 /**
  * The line under the report's heading.
  * @param {Report} report
- * @param {Map<string, Hardware>} devices Those of a machine with unlike ones.
+ * @param {Map<string, Hardware>} devices Those of a machine with mixed ones.
  */
 export const machineFacts = (report, devices) => `${sizeOf(report, devices)} · ${priceOf(report.evaluation)}`;
 
 /**
- * Like devices that hold the same are one row.
+ * Identical devices that hold the same are one row.
  * @param {DeviceShare[]} shares
  */
 function runsOf(shares) {
@@ -56,7 +56,7 @@ function runsOf(shares) {
 /**
  * Each device must hold its own share, whatever the totals say.
  * @param {Report} report
- * @param {Map<string, Hardware>} devices Those of a machine with unlike ones.
+ * @param {Map<string, Hardware>} devices Those of a machine with mixed ones.
  */
 export function deviceMemory({ evaluation: { devices: shares = [], parallelism }, hardware }, devices) {
   const largestGib = Math.max(

@@ -61,7 +61,7 @@ function figures({ speed, serving, basis, options = {}, safeContextTokens, maxCo
     ),
     shared && figure("Decode for all users", rate(speed.totalTokensPerSecond), load),
     serving?.saturated
-      ? figure("First token", "Ever later", "The queue keeps growing")
+      ? figure("Wait for the first token", "Endless", "The queue keeps growing")
       : figure(
           "First token",
           duration(speed.ttftMs),
@@ -111,7 +111,7 @@ function memoryBreakdown(memory, tight) {
 /**
  * @param {Report} report
  * @param {Map<string, Entry>} runtimes
- * @param {Map<string, Hardware>} devices Those of a machine with unlike ones.
+ * @param {Map<string, Hardware>} devices Those of a machine with mixed ones.
  * @returns {Child[]}
  */
 export function verdict(report, runtimes, devices) {

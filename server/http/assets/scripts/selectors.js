@@ -57,8 +57,9 @@ export const workloadChoices = (workloads, settings) =>
  * @param {URLSearchParams} settings
  */
 export function showOtherSettings(form, settings) {
-  const others = [...settings].filter(([name]) => !form.querySelector(`[name="${CSS.escape(name)}"]`));
-  const reset = Object.fromEntries([...settings.keys()].map((name) => [name, undefined]));
+  const controls = [...form.querySelectorAll("[name]")].map((control) => control.getAttribute("name"));
+  const others = [...settings].filter(([name]) => !controls.includes(name));
+  const reset = Object.fromEntries([...settings.keys(), ...controls].map((name) => [name, undefined]));
   const href = withQuery(location.pathname, changed(new URLSearchParams(location.search), reset));
   fill(
     byId("other-settings"),

@@ -1,12 +1,12 @@
 // The serving page, /serve: the cheapest ways to serve a model at a rate.
 
 import { followAddress } from "./address.js";
-import { listQuants, listRuntimes, listWorkloads, planServing } from "./api.js";
+import { listHardware, listQuants, listRuntimes, listWorkloads, planServing } from "./api.js";
 import { byId, fill, html } from "./dom.js";
 import { changed, optionsOf, withQuery } from "./links.js";
 import { picker } from "./picker.js";
 import { withoutFieldNames } from "./refusals.js";
-import { entryChoices, offer, plainChoices, showOtherSettings, workloadChoices } from "./selectors.js";
+import { entryChoices, foldOnPhone, offer, plainChoices, showOtherSettings, workloadChoices } from "./selectors.js";
 import { cheapestPlans, planDetail, planId, planTable } from "./serving_plans.js";
 import { costPlot } from "./serving_plot.js";
 import { findingList, section, showError } from "./widgets.js";
@@ -23,14 +23,21 @@ const ASSUMED_RATE = "1";
 /** The notes that say what was assumed. The others say why there is no plan, or what was left out. */
 const ASSUMPTION = /^(default_|costs$|no_spare$)/;
 
-const { model = "", modelName = "" } = byId("serving").dataset;
+const { model = "" } = byId("serving").dataset;
 const form = /** @type {HTMLFormElement} */ (byId("settings"));
-const modelBox = picker(/** @type {HTMLInputElement} */ (byId("model")), "model");
+const modelInput = /** @type {HTMLInputElement} */ (byId("model"));
+// The first model waits for the rest of the form. Another should not stand over the old one's plans.
+const modelBox = picker(modelInput, "model", { onPick: () => model && findPlans() });
 const currentQuery = () => new URLSearchParams(location.search);
 
 async function loadLists() {
-  const [workloads, quants, runtimes] = await Promise.all([listWorkloads(), listQuants(), listRuntimes()]);
-  return { workloads, quants, runtimes };
+  const [workloads, quants, runtimes, devices] = await Promise.all([
+    listWorkloads(),
+    listQuants(),
+    listRuntimes(),
+    listHardware(),
+  ]);
+  return { workloads, quants, runtimes, devices };
 }
 
 /** @typedef {Awaited<ReturnType<typeof loadLists>>} Lists */
@@ -74,7 +81,9 @@ function showSettings({ workloads, quants, runtimes }) {
     if (input.value === input.defaultValue || input !== document.activeElement) input.value = query.get(name) ?? "";
     input.defaultValue = query.get(name) ?? "";
   }
-  return Number(query.get("min_decode_tokens_per_second") ?? workload?.targetTokensPerSecond);
+  const target = query.get("min_decode_tokens_per_second") ?? workload?.targetTokensPerSecond;
+  fill(byId("chosen"), [workload?.name, target && `${target}\u00a0tok/s each`].filter(Boolean).join(" · "));
+  return Number(target);
 }
 
 async function load() {
@@ -112,7 +121,7 @@ function choose(plan) {
 function show(data) {
   showError(byId("error"));
   if (!data) return;
-  const { settings, answer, rateAssumed, runtimes, targetTokensPerSecond } = data;
+  const { settings, answer, rateAssumed, runtimes, devices, targetTokensPerSecond } = data;
   const { plans: all = [], notes = [], nearestMiss } = answer;
   const to = currentQuery().get("to");
   const plans = to === "rent" || to === "buy" ? all.filter(({ cost }) => !cost.rented === (to === "buy")) : all;
@@ -137,7 +146,7 @@ function show(data) {
   section("cost-plot", costPlot(plans, chosen, targetTokensPerSecond, choose));
   section("plans", planTable(plans, chosen, runtimes, choose));
   const rank = missed ? "The nearest miss" : `Plan ${plans.findIndex((plan) => plan === chosen) + 1}`;
-  section("plan", chosen ? planDetail(rank, chosen, settings, runtimes) : []);
+  section("plan", chosen ? planDetail(rank, chosen, settings, runtimes, devices) : []);
   section("assumptions", [
     inWords([...(rateAssumed ? [rateNote] : []), ...notes.filter(({ code }) => ASSUMPTION.test(code))]),
   ]);
@@ -151,13 +160,16 @@ function fail(error) {
   showError(byId("error"), error);
 }
 
-if (model) modelBox.set({ id: model, name: modelName });
+if (model) {
+  modelBox.set({ id: model, name: modelInput.value });
+  foldOnPhone(byId("fold"));
+}
 const change = followAddress(form, load, show, fail);
 
 // The server resolves a model's name, so another model is another page.
 function findPlans() {
   const name = modelBox.value();
-  if (!name) byId("model").focus();
+  if (!name) modelInput.focus();
   else if (name !== model)
     location.assign(withQuery("/serve", changed(currentQuery(), { model: name, plan: undefined })));
 }

@@ -7,7 +7,7 @@ import { changed, optionSettings, optionsOf, pairLink } from "./links.js";
 import { decodeFigure, figure, findingList, noted, table } from "./widgets.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {Entry, Plan} from "./types.js" */
+/** @import {Entry, Evaluation, Hardware, Plan} from "./types.js" */
 /** @import {Column} from "./widgets.js" */
 
 /** @typedef {(plan: Plan) => void} Choose Shows a plan in full. */
@@ -32,7 +32,7 @@ export const planId = ({ evaluation }) => evaluation.machineId ?? evaluation.har
  * @param {Plan} plan
  */
 export function planName({ machineCount, machineName }) {
-  const name = machineName.replace(/^(\d+) x /, "$1 × ");
+  const name = machineName.replace(/^(\d+) x /, "$1\u00a0× ");
   return machineCount > 1 ? `${counted(machineCount, "machine")} of ${name}` : name;
 }
 
@@ -82,7 +82,7 @@ export function cheapestPlans(plans, runtimes, choose) {
     return html(
       "li",
       "upgrade",
-      html("p", "", html("span", "pill", cost.rented ? "Cheapest to rent" : "Cheapest to buy"), doubts(plan)),
+      html("p", "", html("span", "pill", cost.rented ? "Cheapest to rent" : "Cheapest to own"), doubts(plan)),
       html("h3", "", planName(plan)),
       html("p", "value", money(cost.perHour, cost.currency), html("small", "", ` an hour ${planTerms(plan)}`)),
       html(
@@ -183,6 +183,9 @@ function rentOrBuy({ cost: { currency, rented }, rentPerHour, purchaseCost, brea
   return `${other} ${advice}`;
 }
 
+/** @param {Evaluation} cell */
+const isMixed = (cell) => cell.devices?.some(({ hardwareId }) => hardwareId !== cell.hardwareId);
+
 /**
  * Returns the address of the report on one replica, under its share of the traffic.
  * @param {Plan} plan
@@ -194,9 +197,8 @@ function replicaLink({ evaluation: cell }, settings) {
     quant: cell.quant,
     ...optionSettings(cell.options, ["runtime", "device_count", "parallel", "traffic"]),
   });
-  // A replica may have only some of a machine's devices, unless they are unlike.
-  const unlike = cell.devices?.some(({ hardwareId }) => hardwareId !== cell.hardwareId);
-  return pairLink("can-run", cell.modelId, (unlike && cell.machineId) || cell.hardwareId, query);
+  // A replica may have only some of a machine's devices, unless they are mixed.
+  return pairLink("can-run", cell.modelId, (isMixed(cell) && cell.machineId) || cell.hardwareId, query);
 }
 
 /**
@@ -204,14 +206,19 @@ function replicaLink({ evaluation: cell }, settings) {
  * @param {Plan} plan
  * @param {URLSearchParams} settings What was asked for to get it.
  * @param {Map<string, Entry>} runtimes
+ * @param {Map<string, Hardware>} devices
  * @returns {Child[]}
  */
-export function planDetail(rank, plan, settings, runtimes) {
+export function planDetail(rank, plan, settings, runtimes, devices) {
   const { cost, evaluation: cell, replicaCount, commands = [], notes = [] } = plan;
   const { speed, serving = {}, options: { deviceCount = 1 } = {} } = cell;
+  // A cloud instance's name does not say what is in it.
+  const hardware = isMixed(cell)
+    ? counted(deviceCount, "device")
+    : `${deviceCount} × ${devices.get(cell.hardwareId)?.name ?? cell.hardwareId}`;
   const layout =
     `${counted(replicaCount, "replica")} of ${software(plan, runtimes)}, ` +
-    `${replicaCount > 1 ? "each " : ""}on ${counted(deviceCount, "device")}. A replica is one copy of the model` +
+    `${replicaCount > 1 ? "each " : ""}on ${hardware}. A replica is one copy of the model` +
     (replicaCount > 1 ? "; put a load balancer in front of them." : ".");
   const comparison = rentOrBuy(plan);
   return [
