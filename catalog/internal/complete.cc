@@ -200,11 +200,11 @@ absl::Status CheckModelQuants(const v1::CatalogFile& rules,
       RETURN_IF_ERROR(
           CheckReference("artifacts.split_quants", quant, artifact.quants()));
     }
-    for (const auto& size : artifact.file_gib()) {
+    for (const auto& size : InKeyOrder(artifact.file_gib())) {
       RETURN_IF_ERROR(
           CheckReference("artifacts.file_gib", size.first, artifact.quants()));
     }
-    for (const auto& label : artifact.labels()) {
+    for (const auto& label : InKeyOrder(artifact.labels())) {
       RETURN_IF_ERROR(
           CheckReference("artifacts.labels", label.first, artifact.quants()));
     }

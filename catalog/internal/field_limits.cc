@@ -315,13 +315,22 @@ std::string ScalarFault(const Message& message, const FieldDescriptor* field,
   }
 }
 
+// A map's entries are in another order in each run, so they go by their keys.
+std::string PathOfItem(const Message& message, const FieldDescriptor* field,
+                       int item) {
+  if (item < 0) return field->name();
+  if (!field->is_map()) return absl::StrCat(field->name(), "[", item, "]");
+  const Message& entry =
+      message.GetReflection()->GetRepeatedMessage(message, field, item);
+  const std::string key =
+      entry.GetReflection()->GetString(entry, field->message_type()->map_key());
+  return absl::StrCat(field->name(), "[", Quoted(key), "]");
+}
+
 absl::Status CheckFieldValue(const Message& message,
                              const FieldDescriptor* field, int item,
                              const FieldLimit& limit) {
-  const auto path = [&] {
-    return item < 0 ? field->name()
-                    : absl::StrCat(field->name(), "[", item, "]");
-  };
+  const auto path = [&] { return PathOfItem(message, field, item); };
   if (field->message_type() == nullptr) {
     const std::string fault = ScalarFault(message, field, item, limit);
     return fault.empty() ? absl::OkStatus() : BadField(path(), fault);
@@ -353,11 +362,15 @@ absl::Status CheckFieldLimits(const Message& message) {
                       absl::StrCat("has ", count, " items; the limit is ",
                                    limit.max_items));
     }
+    absl::Status first;  // Of a map's faults, the first by its key.
     for (int item = 0; item < count; ++item) {
       absl::Status status =
           CheckFieldValue(message, field, list ? item : -1, limit);
-      if (!status.ok()) return status;
+      if (status.ok()) continue;
+      if (!field->is_map()) return status;
+      if (first.ok() || status.message() < first.message()) first = status;
     }
+    if (!first.ok()) return first;
   }
   return absl::OkStatus();
 }

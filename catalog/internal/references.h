@@ -3,6 +3,7 @@
 #ifndef FITMATRIX_CATALOG_INTERNAL_REFERENCES_H_
 #define FITMATRIX_CATALOG_INTERNAL_REFERENCES_H_
 
+#include <map>
 #include <string>
 
 #include "absl/status/status.h"
@@ -44,6 +45,13 @@ absl::Status CheckReference(absl::string_view path, absl::string_view id,
     absl::StrAppend(&known, known.empty() ? "" : ", ", EntryId(entry));
   }
   return BadField(path, absl::StrCat(Quoted(id), " is not one of ", known));
+}
+
+// For checking a protobuf map, whose own order, and so whose first fault, would
+// differ from run to run.
+template <typename Map>
+std::map<std::string, typename Map::mapped_type> InKeyOrder(const Map& map) {
+  return {map.begin(), map.end()};
 }
 
 inline absl::Status CheckSlug(absl::string_view id) {

@@ -12,6 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
+#include "catalog/internal/references.h"
 #include "catalog/launch_template.h"
 
 namespace fitmatrix {
@@ -88,7 +89,7 @@ absl::Status CheckLaunchFlag(const std::string& path,
   RETURN_IF_ERROR(
       CheckNoBraces(path + ".otherwise", flag.otherwise(), kOnlyInValue));
   if (names.size() == 1) {
-    for (const auto& spelling : flag.spellings()) {
+    for (const auto& spelling : InKeyOrder(flag.spellings())) {
       RETURN_IF_ERROR(
           CheckLaunchWord(path + ".spellings", names.front(), spelling.first));
     }

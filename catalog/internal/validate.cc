@@ -259,7 +259,7 @@ class RuleChecker {
                                      generations_));
     }
     const std::string constants = path + "constants";
-    for (const auto& [name, value] : profile.constants()) {
+    for (const auto& [name, value] : InKeyOrder(profile.constants())) {
       RETURN_IF_ERROR(
           CheckReference(constants, name, contents_.speed_constants()));
       RETURN_IF_ERROR(CheckConstantValue(

@@ -177,6 +177,15 @@ TEST(CompleteMachineTest, LimitsAreEnforced) {
   EXPECT_THAT(Completed(labels), IsRefused("labels"));
 }
 
+TEST(CompleteMachineTest, AFaultInAMapIsToldByItsFirstKey) {
+  std::string text = "devices { hardware: 't4' }";
+  for (char key = 'p'; key >= 'a'; --key) {
+    absl::StrAppend(&text, "labels { key: '", std::string(1, key), "' value: '",
+                    std::string(key < 'c' ? 1 : 300, 'x'), "' }");
+  }
+  EXPECT_THAT(Completed(text), IsRefused(R"(labels["c"].value: is longer)"));
+}
+
 }  // namespace
 
 }  // namespace fitmatrix

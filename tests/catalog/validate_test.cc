@@ -105,6 +105,17 @@ TEST(CompleteTest, ABadModelNamesItsField) {
   }
 }
 
+TEST(CompleteTest, OfAMapsFaultsTheFirstByKeyIsTold) {
+  for (const char* entry :
+       {"labels { value: 'x' key: '", "file_gib { value: 1 key: '"}) {
+    std::string text =
+        "parameter_count: 8000000000 artifacts { kind: 1 location: 'a/b' ";
+    for (int key = 60; key >= 10; --key)
+      absl::StrAppend(&text, entry, key, "' }");
+    EXPECT_THAT(CompleteModelText(text + "}"), IsRefused("\"10\" is not one"));
+  }
+}
+
 TEST(CompleteTest, AnInconsistentLayoutNamesItsField) {
   const std::string heads = "head_count: 8 key_size: 64 value_size: 64 ";
   const std::string plain =
