@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "engine/sweep/columns/column_dictionary.h"
 #include "engine/sweep/columns/column_joiner.h"
 #include "engine/sweep/columns/column_path.h"
@@ -18,32 +17,6 @@
 
 namespace fitmatrix {
 namespace {
-
-using ::google::protobuf::FieldDescriptor;
-
-std::string ValueAsText(const v1::Evaluation& evaluation,
-                        const std::string& path) {
-  const google::protobuf::Message* message = &evaluation;
-  const FieldDescriptor* field = nullptr;
-  for (const absl::string_view name : absl::StrSplit(path, '.')) {
-    if (field != nullptr)
-      message = &message->GetReflection()->GetMessage(*message, field);
-    field = message->GetDescriptor()->FindFieldByName(std::string(name));
-  }
-  const google::protobuf::Reflection& read = *message->GetReflection();
-  switch (field->type()) {
-    case FieldDescriptor::TYPE_DOUBLE:
-      return FloatAsText(static_cast<float>(read.GetDouble(*message, field)));
-    case FieldDescriptor::TYPE_INT32:
-      return absl::StrCat(read.GetInt32(*message, field));
-    case FieldDescriptor::TYPE_BOOL:
-      return read.GetBool(*message, field) ? "1" : "0";
-    case FieldDescriptor::TYPE_ENUM:
-      return read.GetEnum(*message, field)->name();
-    default:
-      return read.GetString(*message, field);
-  }
-}
 
 UnpackedColumns ColumnsOf(const v1::EvaluateMatrixRequest& request) {
   UnpackedColumns columns;

@@ -13,3 +13,9 @@ add_dependencies(fitmatrix_test_process fitmatrix)
 fitmatrix_library(fitmatrix_test_rpc
   GLOB matrix_answer.cc raw_call.cc
   DEPS fitmatrix_grpc GTest::gmock)
+
+# Random requests and what must hold of their answers, for tests and fuzzers.
+fitmatrix_library(fitmatrix_test_requests
+  GLOB answer_faults.cc checked_*.cc request_mutator.cc sample_requests.cc
+  DEPS fitmatrix_engine ${RE2_LIBRARY})
+target_compile_options(fitmatrix_test_requests PRIVATE $<$<CONFIG:Release>:-O0>)

@@ -11,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "fitmatrix/v1/fit_service.pb.h"
 
 namespace fitmatrix {
@@ -18,6 +19,32 @@ namespace fitmatrix {
 // A float with all its digits.
 inline std::string FloatAsText(float value) {
   return absl::StrFormat("%.9g", value);
+}
+
+// What the column `path` should hold for `evaluation`.
+inline std::string ValueAsText(const v1::Evaluation& evaluation,
+                               const std::string& path) {
+  using ::google::protobuf::FieldDescriptor;
+  const google::protobuf::Message* message = &evaluation;
+  const FieldDescriptor* field = nullptr;
+  for (const absl::string_view name : absl::StrSplit(path, '.')) {
+    if (field != nullptr)
+      message = &message->GetReflection()->GetMessage(*message, field);
+    field = message->GetDescriptor()->FindFieldByName(std::string(name));
+  }
+  const google::protobuf::Reflection& read = *message->GetReflection();
+  switch (field->type()) {
+    case FieldDescriptor::TYPE_DOUBLE:
+      return FloatAsText(static_cast<float>(read.GetDouble(*message, field)));
+    case FieldDescriptor::TYPE_INT32:
+      return absl::StrCat(read.GetInt32(*message, field));
+    case FieldDescriptor::TYPE_BOOL:
+      return read.GetBool(*message, field) ? "1" : "0";
+    case FieldDescriptor::TYPE_ENUM:
+      return read.GetEnum(*message, field)->name();
+    default:
+      return read.GetString(*message, field);
+  }
 }
 
 struct UnpackedColumns {
