@@ -1,27 +1,13 @@
-// A libFuzzer target for each parser of users' files.
-//
-//   fuzz                           lists the parsers
-//   fuzz CORPUS_DIR --parser=gguf  writes seeds there, and fuzzes
-//   fuzz --parser=gguf FILE        replays one input
+// A fuzzer for each parser of users' files.
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
 #include <string>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
 #include "catalog/base/number.h"
 #include "catalog/base/table.h"
 #include "catalog/base/text_file.h"
@@ -29,14 +15,14 @@
 #include "catalog/fleet.h"
 #include "catalog/import/describe.h"
 #include "catalog/internal/overlays.h"
-#include "catalog/load.h"
 #include "catalog/machine.h"
-#include "catalog/machine_names.h"
 #include "engine/calibrate/measurements.h"
 #include "engine/quality/blend.h"
 #include "engine/quality/quality_index.h"
 #include "fitmatrix/v1/catalog_file.pb.h"
 #include "fitmatrix/v1/catalog_service.pb.h"
+#include "server/cli/commands/pairings_file.h"
+#include "tests/fuzz/fuzzer.h"
 #include "tests/import/sample_configs.h"
 #include "tests/import/sample_gguf.h"
 #include "tests/import/soundness.h"
@@ -44,28 +30,9 @@
 namespace fitmatrix {
 namespace {
 
-void Require(bool holds, absl::string_view fault) {
-  if (holds) return;
-  std::cerr << "Fault: " << fault << "\n";
-  std::abort();
-}
-
-// An error may quote the input, but only as one line of text.
-void RequireCleanMessage(const absl::Status& status) {
-  Require(IsUtf8(status.message()) &&
-              std::ranges::none_of(status.message(), absl::ascii_iscntrl),
-          status.message());
-}
-
-const Catalog& BuiltIn() {
-  static const auto catalog = LoadCatalog().value();
-  return *catalog;
-}
-
 void FuzzDescription(const v1::DescribeModelRequest& request) {
   const absl::StatusOr<v1::Model> model = DescribeModel(request);
-  const std::string fault = FindUnsoundness(model);
-  Require(fault.empty(), fault);
+  RequireNoFault(FindUnsoundness(model));
   RequireCleanMessage(model.ok() ? BuiltIn().Complete(*model).status()
                                  : model.status());
 }
@@ -125,16 +92,18 @@ void FuzzFleet(const std::string& input) {
   }
 }
 
-void FuzzMachineName(const std::string& input) {
-  if (!IsUtf8(input)) return;
-  const absl::StatusOr<NamedHardware> named = FindHardware(BuiltIn(), input);
-  RequireCleanMessage(named.status());
-  const v1::Machine* machine =
-      named.ok() ? std::get_if<v1::Machine>(&*named) : nullptr;
-  if (machine == nullptr) return;
-  Require(
-      !machine->id().empty() && DeviceCountOf(*machine) <= kMaxDevicesInMachine,
-      "a machine is not valid");
+void FuzzPairings(const std::string& input) {
+  const absl::StatusOr<std::string> text = DecodeText(input);
+  if (!text.ok()) return;
+  const absl::StatusOr<PairingsFile> file = ParsePairings(*text, {});
+  RequireCleanMessage(file.status());
+  if (!file.ok()) return;
+  for (const Pairing& pairing : file->pairings) {
+    // Parsing fails on a string that is not UTF-8.
+    Require(v1::EvaluateRequest().ParseFromString(
+                pairing.request.SerializeAsString()),
+            "a request cannot be sent");
+  }
 }
 
 void FuzzMeasurements(const std::string& input) {
@@ -190,13 +159,9 @@ void FuzzOverlay(const std::string& input) {
   if (!catalog.ok()) RequireCleanMessage(overlays.Locate(catalog.status()));
 }
 
-struct Parser {
-  absl::string_view name;
-  void (*fuzz)(const std::string& input);
-  std::vector<std::string> seeds;
-};
+}  // namespace
 
-std::vector<Parser> AllParsers() {
+std::vector<Fuzzer> FileFuzzers() {
   return {
       {"gguf",
        FuzzGguf,
@@ -221,10 +186,11 @@ std::vector<Parser> AllParsers() {
        FuzzFleet,
        {"name,device,count,price\nlab,RTX 4090,2x,$1599\n",
         "name, memory.total [MiB]\nNVIDIA GeForce RTX 4060 Ti, 16380 MiB\n"}},
-      {"machine_name",
-       FuzzMachineName,
-       {"2x RTX 3090 + dual T4, 64 GB of RAM", "no GPU + 32GB RAM",
-        "g5.xlarge"}},
+      {"pairings",
+       FuzzPairings,
+       {"model,gpu,context,file_gib,mode,flash_attention,traffic\n"
+        "qwen3:8b,T4,32k,4.5 GB,scale-out,off,on\n",
+        R"({"model": "a", "hardware": "b", "options": {"concurrency": 2}})"}},
       {"measurements",
        FuzzMeasurements,
        {"model,hardware,quant,metric,output_tokens,tokens_per_second\na,b,c,"
@@ -260,35 +226,4 @@ std::vector<Parser> AllParsers() {
   };
 }
 
-void (*chosen_parser)(const std::string& input) = nullptr;
-
-void ChooseParser(const std::vector<absl::string_view>& arguments) {
-  const std::vector<Parser> parsers = AllParsers();
-  for (const Parser& parser : parsers) {
-    const std::string flag = absl::StrCat("--parser=", parser.name);
-    if (std::ranges::count(arguments, absl::string_view(flag)) == 0) continue;
-    chosen_parser = parser.fuzz;
-    const std::filesystem::path corpus = std::string(arguments.front());
-    if (!std::filesystem::is_directory(corpus)) return;
-    for (size_t i = 0; i < parser.seeds.size(); ++i) {
-      std::ofstream(corpus / absl::StrCat("seed-", i)) << parser.seeds[i];
-    }
-    return;
-  }
-  for (const Parser& parser : parsers) std::cout << parser.name << " ";
-  std::cout << "\n";
-  std::exit(arguments.empty() ? EXIT_SUCCESS : EXIT_FAILURE);
-}
-
-}  // namespace
 }  // namespace fitmatrix
-
-extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
-  fitmatrix::ChooseParser({*argv + 1, *argv + *argc});
-  return 0;
-}
-
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  fitmatrix::chosen_parser({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
