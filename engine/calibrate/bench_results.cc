@@ -119,9 +119,12 @@ absl::StatusOr<std::vector<Json>> SplitResults(absl::string_view text) {
     try {
       input >> value;
     } catch (const Json::exception& error) {
+      // What it last read is the user's text, which may end in mid-character.
+      const absl::string_view cause =
+          absl::string_view(error.what()).substr(0, 200);
       return absl::InvalidArgumentError(absl::StrCat(
           "result ", results.size() + 1,
-          " is not JSON: ", absl::string_view(error.what()).substr(0, 200)));
+          " is not JSON: ", cause.substr(0, cause.find("; last read"))));
     }
     if (value.is_array()) {
       std::ranges::move(value, std::back_inserter(results));

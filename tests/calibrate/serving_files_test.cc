@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog/base/text_file.h"
 #include "engine/calibrate/measurements.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -103,6 +104,13 @@ TEST(ServingFilesTest, ABenchmarkResultSaysWhatItLacks) {
               FailsWith(kBadFile, "vllm bench serve"));
   EXPECT_THAT(ParseMeasurements("{\"completed\": ", "cut.json"),
               FailsWith(kBadFile, "result 1 is not JSON"));
+}
+
+TEST(ServingFilesTest, AnErrorInJsonHoldsNoBrokenCharacter) {
+  const absl::Status status =
+      ParseMeasurements("{\"completed\": 2,\né}", "bad.json").status();
+  EXPECT_THAT(status, FailsWith(kBadFile, "line 2"));
+  EXPECT_TRUE(IsUtf8(status.message())) << status;
 }
 
 }  // namespace
