@@ -205,6 +205,15 @@ TEST(PlannerTest, SaysWhyThereIsNoPlan) {
   EXPECT_EQ(Unwrap(TryPlan(lowered)).plans_size(), 1);
 }
 
+// The first machine is refused for its age, and the others for the context.
+TEST(PlannerTest, GivesTheReasonThatRulesOutMostMachines) {
+  const auto response = Unwrap(
+      TryPlan(PlanRequest("hardware: ['p40-24gb', 'l4-24gb', 'h200-141gb'] "
+                          "options { prompt_tokens: 900000 }")));
+  EXPECT_THAT(response.notes(0).message(),
+              ::testing::ContainsRegex("On NVIDIA L4.*context"));
+}
+
 TEST(PlannerTest, WhatIsSetIsNotSearched) {
   const v1::PlanServingResponse response = Unwrap(TryPlan(PlanRequest(
       "options { runtime: 'sglang' parallel { tensor: 2 pipeline: 1 } "

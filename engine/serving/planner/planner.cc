@@ -1,6 +1,7 @@
 #include "engine/serving/planner/planner.h"
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -65,19 +66,33 @@ std::vector<Supply> ListSupplies(const ServingQuestion& question,
   return supplies;
 }
 
-// Returns why the first of the setups is refused, as a sample of them all.
-std::string FirstRefusal(const ServingQuestion& question,
-                         const Supply& supply) {
+// Returns the reason for which most of the machines are refused, in the words
+// for the first of them. The very first may have a reason all its own.
+std::string CommonestRefusal(const ServingQuestion& question,
+                             const std::vector<Supply>& supplies) {
   if (question.quants.empty() || question.runtimes.empty())
     return "The runtimes load no quant of this model.";
   Cell cell = question.prototype;
-  cell.MoveTo(*supply.sizes.front().machine, supply.sizes.front().device_count);
   cell.quant = question.quants.front();
   cell.runtime = question.runtimes.front();
+  struct Tally {
+    int count = 0;
+    std::string text;
+  };
+  std::map<v1::ReasonCode, Tally> tallies;
   v1::Evaluation evaluation;
-  question.estimator->Evaluate(cell, &evaluation);
-  return absl::StrCat("On ", supply.machine->name(),
-                      ", for one: ", ReasonText(evaluation.reason()));
+  for (const Supply& supply : supplies) {
+    const ReplicaSize& size = supply.sizes.front();
+    cell.MoveTo(*size.machine, size.device_count);
+    question.estimator->Evaluate(cell, &evaluation);
+    Tally& tally = tallies[evaluation.reason().code()];
+    if (tally.count++ > 0) continue;
+    tally.text = absl::StrCat("On ", supply.machine->name(),
+                              ", for one: ", ReasonText(evaluation.reason()));
+  }
+  return std::ranges::max_element(
+             tallies, {}, [](const auto& entry) { return entry.second.count; })
+      ->second.text;
 }
 
 const char* RuntimesHint(const ServingQuestion& question) {
@@ -131,7 +146,7 @@ absl::Status ExplainNoPlan(const ServingQuestion& question,
   if (load.best_fit == v1::FIT_UNSUPPORTED) {
     AddFinding("unsupported",
                "No setup that was tried is supported. " +
-                   FirstRefusal(question, supplies.front()) +
+                   CommonestRefusal(question, supplies) +
                    RuntimesHint(question),
                notes);
   } else if (!OnDevice(load.best_fit)) {
