@@ -4,15 +4,18 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
 #include "catalog/internal/complete.h"
 #include "catalog/internal/field_limits.h"
 #include "catalog/internal/references.h"
 #include "catalog/internal/runtimes.h"
+#include "catalog/speculation_methods.h"
 
 namespace fitmatrix {
 namespace {
@@ -147,6 +150,12 @@ class RuleChecker {
       RETURN_IF_ERROR(Check(rule));
     }
     for (const v1::SpeculationSupport& support : runtime.speculation()) {
+      if (!absl::c_linear_search(kSpeculationMethods, support.method())) {
+        return BadField(
+            "speculation.method",
+            absl::StrCat(Quoted(support.method()), " is not one of ",
+                         absl::StrJoin(kSpeculationMethods, ", ")));
+      }
       for (const std::string& quant : support.draft_quants()) {
         RETURN_IF_ERROR(CheckReference("speculation.draft_quants", quant,
                                        contents_.quants()));

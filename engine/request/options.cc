@@ -15,6 +15,7 @@
 #include "catalog/base/format.h"
 #include "catalog/base/status.h"
 #include "catalog/base/text_file.h"
+#include "catalog/speculation_methods.h"
 #include "engine/request/token_counts.h"
 
 namespace fitmatrix {
@@ -89,7 +90,8 @@ absl::Status LookUpOptionNames(const PreparedCatalog& catalog,
 absl::Status CompleteSpeculation(const PreparedCatalog& catalog, Cell* cell) {
   if (!cell->options.has_speculation()) return absl::OkStatus();
   v1::Speculation& speculation = *cell->options.mutable_speculation();
-  const std::vector<std::string> methods = {"mtp", "draft"};
+  const std::vector<std::string> methods(kSpeculationMethods.begin(),
+                                         kSpeculationMethods.end());
   const bool has_model = !speculation.draft_model().empty();
   int method = has_model ? 1 : 0;
   if (!speculation.method().empty()) {

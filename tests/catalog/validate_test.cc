@@ -249,6 +249,8 @@ TEST(ValidateTest, ReferencesBetweenRulesMustHold) {
           {runtime + "engines: 'vllm' speculation { method: 'draft' "
                      "draft_quants: 'Q9' } }",
            "speculation.draft_quants: \"Q9\""},
+          {runtime + "engines: 'vllm' speculation { method: 'eagle' } }",
+           "speculation.method: \"eagle\" is not one of mtp, draft"},
           {"market { hosts { id: 'mine' price_usd: 1 max_memory_gib: 64 } }",
            "max_device_count: is required"},
           {"market { hosts { id: 'mine' price_usd: 1 max_device_count: 2 } }",
