@@ -26,8 +26,6 @@ inline absl::Status InField(absl::string_view field,
   return {status.code(), absl::StrCat(field, ": ", status.message())};
 }
 
-}  // namespace fitmatrix
-
 // The same for an error that starts with a path within `field`, which gives
 // "`field`.path: ...".
 inline absl::Status Within(absl::string_view field,
@@ -35,6 +33,8 @@ inline absl::Status Within(absl::string_view field,
   if (status.ok()) return status;
   return {status.code(), absl::StrCat(field, ".", status.message())};
 }
+
+}  // namespace fitmatrix
 
 // Returns the absl::Status `expression` from the caller unless it is OK.
 #define RETURN_IF_ERROR(expression)                      \
