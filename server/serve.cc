@@ -1,7 +1,6 @@
 #include "server/serve.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
 
 #include <csignal>
 #include <memory>
@@ -15,6 +14,7 @@
 #include "server/core/log.h"
 #include "server/grpc/grpc_server.h"
 #include "server/http/http_server.h"
+#include "server/port/listening_port.h"
 
 namespace fitmatrix {
 namespace {
@@ -28,14 +28,6 @@ sigset_t BlockControlSignals() {
     sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
-}
-
-// The usual limit of 1,024 is for programs that call select().
-void RaiseOpenFileLimit() {
-  rlimit limit = {};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 // Returns null if `address` is empty.
@@ -62,7 +54,7 @@ absl::Status Serve(const ServeOptions& options) {
   CaptureLibraryLogs();
   // Nor is one that has stopped reading a reason not to exit.
   const absl::Cleanup flush = [] { FlushLog(absl::Seconds(1)); };
-  RaiseOpenFileLimit();
+  RaiseDescriptorLimit();
 
   ASSIGN_OR_RETURN(const auto service, Service::Create(options.service));
   ASSIGN_OR_RETURN(auto grpc,

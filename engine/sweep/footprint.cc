@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "engine/model/quant_files.h"
+#include "engine/request/buyer.h"
 #include "engine/sweep/grid.h"
 #include "engine/sweep/key.h"
 #include "engine/sweep/query.h"
@@ -18,8 +19,8 @@ namespace {
 constexpr int64_t kBytesPerModel = 2'000;
 // A custom device, or a machine without its devices.
 constexpr int64_t kBytesPerMachine = 2'000;
-// A plan's sizes of replica on one machine, and the ways to pack each.
-constexpr int64_t kPlanBytesPerMachine = 4'000;
+// A plan's sizes of replica on one machine, or a candidate's quotes.
+constexpr int64_t kSearchBytesPerMachine = 4'000;
 // A machine's terms and bounds, and those of each of its devices, under one
 // set of quants that ask alike of it.
 constexpr int64_t kLayoutBytesPerMachine = 240;
@@ -87,8 +88,15 @@ int64_t EntryBytes(const Catalog& catalog,
 
 int64_t EntryBytes(const v1::PlanServingRequest& request,
                    int64_t max_axis_names) {
-  return (kBytesPerMachine + kPlanBytesPerMachine) *
+  return (kBytesPerMachine + kSearchBytesPerMachine) *
          OwnMachineCount(request, 0, max_axis_names);
+}
+
+int64_t EntryBytes(const v1::EvaluateRequest& request) {
+  const auto& candidates = request.buyer().candidates();
+  if (candidates.size() > kMaxCandidates) return 0;
+  return (kBytesPerMachine + kSearchBytesPerMachine) *
+         MachineCountIn(candidates);
 }
 
 int64_t SweepBytes(const Grid& grid, const Query& query,

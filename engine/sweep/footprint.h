@@ -27,6 +27,9 @@ int64_t EntryBytes(const Catalog& catalog,
 int64_t EntryBytes(const v1::PlanServingRequest& request,
                    int64_t max_axis_names);
 
+// The same for one pairing, with the search for its upgrades.
+int64_t EntryBytes(const v1::EvaluateRequest& request);
+
 // What sweeping `grid` for `request` adds to that, but for the page of keys.
 int64_t SweepBytes(const Grid& grid, const Query& query,
                    const v1::EvaluateMatrixRequest& request);

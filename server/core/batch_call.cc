@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "engine/sweep/footprint.h"
 #include "server/core/metrics.h"
 #include "server/core/service.h"
 
@@ -15,13 +16,21 @@ BatchCall::BatchCall(Service* service, Caller caller, StreamSink* sink)
                  "send the requests that have no result again", sink) {}
 
 void BatchCall::Start(Request request) {
+  // Each thread prepares one request's entries at a time.
+  int64_t total_bytes = 0;
+  int64_t most_bytes = 0;
+  for (const v1::EvaluateRequest& each : request.requests()) {
+    total_bytes += EntryBytes(each);
+    most_bytes = std::max(most_bytes, EntryBytes(each));
+  }
+  entry_bytes_ = std::min(total_bytes, most_bytes * service().thread_count());
   stream_.emplace(engine(), std::move(request));
   Begin();
 }
 
 absl::Status BatchCall::Open() {
   const int64_t limit = service().limits().max_batch_requests;
-  if (stream_->request_count() <= limit) return absl::OkStatus();
+  if (stream_->request_count() <= limit) return Reserve(entry_bytes_);
   return absl::InvalidArgumentError(
       absl::StrFormat("requests: %d are past the limit max_batch_requests of "
                       "%d; split the batch",

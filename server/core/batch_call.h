@@ -38,6 +38,7 @@ class BatchCall final : public StreamCall {
   std::optional<BatchStream> stream_;
   Response message_;
   Response taken_;  // Written while the next is built.
+  int64_t entry_bytes_ = 0;
   int64_t result_count_ = 0;
   int64_t failure_count_ = 0;
 };

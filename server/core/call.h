@@ -5,10 +5,12 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <stop_token>
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "server/core/memory_budget.h"
 
 namespace fitmatrix {
 
@@ -55,6 +57,7 @@ struct Caller {
   CallClock::time_point start = CallClock::now();
   CallClock::time_point deadline = CallClock::time_point::max();
   std::stop_token has_left;  // Stopped when the client's connection closes.
+  std::shared_ptr<MemoryAccount> account = std::make_shared<MemoryAccount>();
 };
 
 }  // namespace fitmatrix

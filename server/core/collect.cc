@@ -80,7 +80,7 @@ class Collector final : public StreamSink {
   Collector(Service& service, const Caller& caller, Collected<Response> done)
       : max_rows_(service.limits().max_http_rows),
         done_(std::move(done)),
-        memory_(&service.memory()),
+        memory_(&service.memory(), caller.account),
         call_(&service, caller, this) {}
 
   void Write(const google::protobuf::Message& message) override {

@@ -47,6 +47,8 @@ absl::Span<const LimitDescription> DescribeLimits() {
        &Limits::max_http_seconds},
       {"max_http_connections", "HTTP connections open at once",
        &Limits::max_http_connections},
+      {"max_connections", "Connections of any kind at which gRPC takes no more",
+       &Limits::max_connections},
       {"max_connection_age_seconds",
        "Age at which a connection takes no new calls",
        &Limits::max_connection_age_seconds},

@@ -37,6 +37,8 @@ struct Limits : MatrixLimits {
   int64_t max_http_seconds = 30;
   // An idle one takes about 1 kB, and a file descriptor.
   int64_t max_http_connections = 4'096;
+  // An idle gRPC one takes tens of kilobytes.
+  int64_t max_connections = 16'384;
   // A shorter one spreads clients over new replicas sooner, for more
   // handshakes.
   int64_t max_connection_age_seconds = 300;

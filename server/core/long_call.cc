@@ -18,7 +18,7 @@ LongCall::LongCall(Service* service, Method method, Caller caller,
       remedy_(remedy),
       expiry_(caller_.start +
               std::chrono::seconds(service->limits().max_stream_seconds)),
-      memory_(&service->memory()) {}
+      memory_(&service->memory(), caller_.account) {}
 
 absl::Status LongCall::Admit() {
   absl::Status status = service_.AdmitStream();

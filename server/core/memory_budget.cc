@@ -42,8 +42,9 @@ int64_t MemoryBudget::held_bytes() const {
   return held_bytes_;
 }
 
-absl::Status MemoryBudget::CheckRoom(int64_t from_bytes,
-                                     int64_t to_bytes) const {
+absl::Status MemoryBudget::CheckRoom(const MemoryAccount& call,
+                                     int64_t growth_bytes) const {
+  const int64_t to_bytes = call.bytes + growth_bytes;
   const int64_t room = to_bytes <= kMostSmallBytes
                            ? total_bytes_
                            : total_bytes_ - (total_bytes_ / 16);
@@ -53,14 +54,14 @@ absl::Status MemoryBudget::CheckRoom(int64_t from_bytes,
         "server's %d; split the request",
         WholeMib(to_bytes), room >> 20, total_bytes_ >> 20));
   }
-  const int64_t others = held_bytes_ - from_bytes;
+  const int64_t others = held_bytes_ - call.bytes;
   if (others + to_bytes > room) {
     return absl::ResourceExhaustedError(absl::StrFormat(
         "max_memory_mib: this call needs %d MiB, and %d of the server's %d are "
         "in use; try again later",
         WholeMib(to_bytes), WholeMib(others), total_bytes_ >> 20));
   }
-  const int64_t other_large = large_bytes_ - IfLarge(from_bytes);
+  const int64_t other_large = large_bytes_ - IfLarge(call.bytes);
   if (IfLarge(to_bytes) > 0 && other_large > 0 &&
       other_large + to_bytes > large_share_bytes_) {
     return absl::ResourceExhaustedError(absl::StrFormat(
@@ -71,9 +72,10 @@ absl::Status MemoryBudget::CheckRoom(int64_t from_bytes,
   return absl::OkStatus();
 }
 
-void MemoryBudget::Count(int64_t from_bytes, int64_t to_bytes) {
-  held_bytes_ += to_bytes - from_bytes;
-  large_bytes_ += IfLarge(to_bytes) - IfLarge(from_bytes);
+void MemoryBudget::Count(MemoryAccount& call, int64_t growth_bytes) {
+  held_bytes_ += growth_bytes;
+  large_bytes_ += IfLarge(call.bytes + growth_bytes) - IfLarge(call.bytes);
+  call.bytes += growth_bytes;
   peak_bytes_ = std::max(peak_bytes_, held_bytes_);
 }
 
@@ -105,15 +107,16 @@ void MemoryBudget::ReturnMemoryAfterBursts() {
 absl::Status MemoryLease::Resize(int64_t bytes) {
   if (bytes == bytes_) return absl::OkStatus();
   const absl::MutexLock lock(&budget_.mutex_);
-  if (bytes > bytes_) RETURN_IF_ERROR(budget_.CheckRoom(bytes_, bytes));
-  budget_.Count(std::exchange(bytes_, bytes), bytes);
+  if (bytes > bytes_)
+    RETURN_IF_ERROR(budget_.CheckRoom(*call_, bytes - bytes_));
+  budget_.Count(*call_, bytes - std::exchange(bytes_, bytes));
   return absl::OkStatus();
 }
 
 void MemoryLease::Settle(int64_t bytes) {
   if (bytes == bytes_) return;
   const absl::MutexLock lock(&budget_.mutex_);
-  budget_.Count(std::exchange(bytes_, bytes), bytes);
+  budget_.Count(*call_, bytes - std::exchange(bytes_, bytes));
 }
 
 }  // namespace fitmatrix

@@ -1,14 +1,16 @@
 // The memory that calls may hold at once. A call says what it is about to take,
 // and is refused if there is no room.
 //
-//   MemoryLease lease(&budget);
+//   MemoryLease lease(&budget, caller.account);
 //   RETURN_IF_ERROR(lease.Resize(bytes));  // Held until `lease` is destroyed.
 
 #ifndef FITMATRIX_SERVER_CORE_MEMORY_BUDGET_H_
 #define FITMATRIX_SERVER_CORE_MEMORY_BUDGET_H_
 
 #include <cstdint>
+#include <memory>
 #include <thread>
+#include <utility>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
@@ -16,15 +18,20 @@
 
 namespace fitmatrix {
 
+// What all the leases of one call come to. Only a budget reads or writes it.
+struct MemoryAccount {
+  int64_t bytes = 0;
+};
+
 // Thread-safe. It must outlive its leases.
 //
-// A few heavy clients cannot crowd out the rest. Large leases have a share of
+// A few heavy clients cannot crowd out the rest. Large calls have a share of
 // their own, which only one that is alone may pass, and the last sixteenth of
 // the whole is kept for small ones. Soon after a burst, what the allocator has
 // kept of it goes back to the system.
 class MemoryBudget {
  public:
-  static constexpr int64_t kMostSmallBytes = int64_t{256} << 10;
+  static constexpr int64_t kMostSmallBytes = int64_t{128} << 10;
   static constexpr int64_t kLeastLargeBytes = int64_t{32} << 20;
 
   MemoryBudget(int64_t total_bytes, int64_t large_share_bytes);
@@ -36,9 +43,9 @@ class MemoryBudget {
  private:
   friend class MemoryLease;
 
-  absl::Status CheckRoom(int64_t from_bytes, int64_t to_bytes) const
+  absl::Status CheckRoom(const MemoryAccount& call, int64_t growth_bytes) const
       ABSL_SHARED_LOCKS_REQUIRED(mutex_);
-  void Count(int64_t from_bytes, int64_t to_bytes)
+  void Count(MemoryAccount& call, int64_t growth_bytes)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void ReturnMemoryAfterBursts();
   bool HasBurstEndedOrIsStopping() const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
@@ -54,10 +61,11 @@ class MemoryBudget {
   std::thread returner_;
 };
 
-// One holder's part of a budget, empty at first. Not thread-safe.
+// What one part of a call holds of a budget, nothing at first. Not thread-safe.
 class MemoryLease {
  public:
-  explicit MemoryLease(MemoryBudget* budget) : budget_(*budget) {}
+  MemoryLease(MemoryBudget* budget, std::shared_ptr<MemoryAccount> call)
+      : budget_(*budget), call_(std::move(call)) {}
   MemoryLease(const MemoryLease&) = delete;
   MemoryLease& operator=(const MemoryLease&) = delete;
   ~MemoryLease() { Release(); }
@@ -76,6 +84,7 @@ class MemoryLease {
 
  private:
   MemoryBudget& budget_;
+  const std::shared_ptr<MemoryAccount> call_;
   int64_t bytes_ = 0;
 };
 

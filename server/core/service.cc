@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "catalog/base/status.h"
 #include "catalog/load.h"
+#include "engine/sweep/footprint.h"
 #include "server/core/container.h"
 #include "server/core/metrics.h"
 #include "server/core/scheduler.h"
@@ -79,10 +80,13 @@ absl::Status Service::Reload() {
 
 absl::StatusOr<v1::EvaluateResponse> Service::Evaluate(
     const v1::EvaluateRequest& request, const Caller& caller) {
-  absl::StatusOr<v1::EvaluateResponse> response =
-      CallClock::now() < caller.deadline
-          ? engine()->Evaluate(request)
-          : absl::DeadlineExceededError("the call's deadline has passed");
+  auto response = [&]() -> absl::StatusOr<v1::EvaluateResponse> {
+    if (CallClock::now() >= caller.deadline)
+      return absl::DeadlineExceededError("the call's deadline has passed");
+    MemoryLease candidates(&memory_, caller.account);
+    RETURN_IF_ERROR(candidates.Resize(EntryBytes(request)));
+    return engine()->Evaluate(request);
+  }();
   LogLine line("call");
   line.Add("model", request.has_custom_model() ? request.custom_model().name()
                                                : request.model())

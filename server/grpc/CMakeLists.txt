@@ -16,5 +16,5 @@ set_target_properties(fitmatrix_health_proto PROPERTIES EXPORT_COMPILE_COMMANDS 
 
 fitmatrix_library(fitmatrix_grpc
   GLOB *.cc
-  DEPS fitmatrix_core fitmatrix_stubs fitmatrix_health_proto
+  DEPS fitmatrix_port fitmatrix_stubs fitmatrix_health_proto
        absl::random_random gRPC::grpc++_reflection OpenSSL::Crypto)

@@ -1,15 +1,11 @@
 #include "server/grpc/grpc_server.h"
 
-#include <netdb.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
 #include <cstdint>
 #include <limits>
-#include <system_error>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -28,45 +24,21 @@
 #include "server/grpc/handlers.h"
 #include "server/grpc/heartbeat.h"
 #include "server/grpc/tls.h"
+#include "server/port/listening_port.h"
 
 namespace fitmatrix {
 namespace {
 
-// Binds each of the host's addresses for a moment. gRPC gives no cause when it
-// cannot, and is content with one address even if another server has the other.
-absl::Status CheckCanListen(const Address& address) {
-  const auto failure = [&](absl::string_view cause) {
-    return absl::UnavailableError(absl::StrCat(
-        "--listen: cannot listen on ", address.ToString(), ": ", cause));
-  };
-  const addrinfo hints = {.ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int error =
-          getaddrinfo(address.host.c_str(), absl::StrCat(address.port).c_str(),
-                      &hints, &found);
-      error != 0) {
-    return failure(gai_strerror(error));
+absl::StatusOr<std::unique_ptr<ListeningPort>> OpenGrpcPort(
+    const Address& address) {
+  // To gRPC's servers, every address means those of IPv6 too.
+  if (address.host == "0.0.0.0") {
+    if (auto both = ListeningPort::Open({"::", address.port}); both.ok())
+      return both;
   }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found,
-                                                             freeaddrinfo);
-  bool is_any_bound = false;
-  int error = 0;
-  for (const addrinfo* one = found; one != nullptr; one = one->ai_next) {
-    const int probe = socket(one->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const int on = 1;
-    const bool is_bound =
-        probe >= 0 &&
-        setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-        bind(probe, one->ai_addr, one->ai_addrlen) == 0;
-    error = is_bound ? 0 : errno;
-    if (probe >= 0) close(probe);
-    if (error == EADDRINUSE) {
-      return failure("the port is in use; stop what holds it, or pick another");
-    }
-    is_any_bound |= is_bound;
-  }
-  return is_any_bound ? absl::OkStatus()
-                      : failure(std::generic_category().message(error));
+  auto port = ListeningPort::Open(address);
+  if (port.ok()) return port;
+  return InField("--listen", port.status());
 }
 
 // The largest value means for ever.
@@ -111,24 +83,27 @@ struct GrpcServer::Parts {
   std::unique_ptr<grpc::Service> catalog;
   std::unique_ptr<grpc::Server> server;
   std::unique_ptr<Heartbeat> heartbeat;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
+  std::unique_ptr<ListeningPort> port;
 };
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     const GrpcServerOptions& options, Service* service) {
   ASSIGN_OR_RETURN(Address address, ParseAddress("--listen", options.listen));
   ASSIGN_OR_RETURN(const auto credentials, MakeServerCredentials(options));
-  RETURN_IF_ERROR(CheckCanListen(address));
+  ASSIGN_OR_RETURN(auto port, OpenGrpcPort(address));
+  address.port = port->number();
   EnableHealthAndReflection();
 
   auto parts =
       std::make_unique<Parts>(Parts{.fit = MakeFitHandlers(service),
                                     .catalog = MakeCatalogHandlers(service)});
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address.ToString(), credentials, &address.port);
+  parts->acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      credentials);
   builder.RegisterService(parts->fit.get());
   builder.RegisterService(parts->catalog.get());
-  // By default a second server would silently share the port.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Clients ping while they wait for a long sweep.
   builder.AddChannelArgument(
       GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
@@ -145,6 +120,20 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     parts->server->GetHealthCheckService()->SetServingStatus(name, true);
   }
   parts->heartbeat = std::make_unique<Heartbeat>(*parts->server);
+  // A new descriptor is the lowest that is free, so it tells how many are open.
+  // The last few are left for health over HTTP, and for reloading.
+  const int64_t ceiling =
+      std::min(service->limits().max_connections, DescriptorLimit() / 4 * 3);
+  parts->port = std::move(port);
+  parts->port->Start([ceiling, acceptor = parts->acceptor.get()](int socket) {
+    if (socket >= ceiling) {
+      close(socket);
+      return;
+    }
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters
+        connection = {.fd = socket};
+    acceptor->HandleNewConnection(&connection);
+  });
   return std::unique_ptr<GrpcServer>(
       new GrpcServer(std::move(parts), address.ToString()));
 }
@@ -153,6 +142,7 @@ GrpcServer::GrpcServer(std::unique_ptr<Parts> parts, std::string address)
     : parts_(std::move(parts)), address_(std::move(address)) {}
 
 GrpcServer::~GrpcServer() {
+  parts_->port.reset();
   parts_->heartbeat.reset();
   parts_->server->Shutdown(std::chrono::system_clock::now() +
                            std::chrono::seconds(1));

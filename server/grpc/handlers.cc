@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "catalog/base/status.h"
 #include "fitmatrix/v1/catalog_service.grpc.pb.h"
 #include "fitmatrix/v1/fit_service.grpc.pb.h"
 #include "server/core/catalog_queries.h"
@@ -42,7 +43,7 @@ class FitHandlers final
   grpc::ServerUnaryReactor* Evaluate(CallContext* context, const Bytes* in,
                                      Bytes* out) override {
     const Caller caller = CallerOf(*context);
-    auto* const reactor = new UnaryReactor(service_, out);
+    auto* const reactor = new UnaryReactor(service_, caller, context, out);
     v1::EvaluateRequest request;
     if (const absl::Status read =
             reactor->Read(*in, service_.limits().max_request_bytes, &request);
@@ -51,10 +52,7 @@ class FitHandlers final
       reactor->Refuse(read);
       return reactor;
     }
-    const auto response = service_.Evaluate(request, caller);
-    if (response.ok())
-      AddVersionMetadata(response->catalog_version(), *context);
-    reactor->Answer(response);
+    reactor->Answer(service_.Evaluate(request, caller));
     return reactor;
   }
 
@@ -99,17 +97,21 @@ class CatalogHandlers final
 
   template <typename Request, typename Response>
   void Answer(Method method, Query<Request, Response> query,
-              const Caller& caller, CallContext* context, const Bytes& in,
-              int64_t max_bytes, UnaryReactor& reactor) {
+              const Caller& caller, const Bytes& in, int64_t max_bytes,
+              UnaryReactor& reactor) {
     const std::shared_ptr<const Engine> engine = service_.engine();
-    Request request;
-    const absl::Status read = reactor.Read(in, max_bytes, &request);
-    const absl::StatusOr<Response> response =
-        read.ok() ? query(engine->catalog(), request) : read;
-    if (response.ok())
-      AddVersionMetadata(engine->catalog().version(), *context);
+    const auto response = [&]() -> absl::StatusOr<Response> {
+      Request request;
+      RETURN_IF_ERROR(reactor.Read(in, max_bytes, &request));
+      ASSIGN_OR_RETURN(Response found, query(engine->catalog(), request));
+      // A long list must not take the room that is kept for small calls.
+      RETURN_IF_ERROR(
+          reactor.memory().Add(static_cast<int64_t>(found.ByteSizeLong())));
+      return found;
+    }();
     service_.Record(method, caller, response.status());
-    reactor.Answer(response);
+    if (!response.ok()) return reactor.Refuse(response.status());
+    reactor.Answer(*response, engine->catalog().version());
   }
 
   template <typename Request, typename Response>
@@ -117,9 +119,10 @@ class CatalogHandlers final
                                    Query<Request, Response> query,
                                    CallContext* context, const Bytes* in,
                                    Bytes* out) {
-    auto* const reactor = new UnaryReactor(service_, out);
-    Answer(method, query, CallerOf(*context), context, *in,
-           service_.limits().max_request_bytes, *reactor);
+    const Caller caller = CallerOf(*context);
+    auto* const reactor = new UnaryReactor(service_, caller, context, out);
+    Answer(method, query, caller, *in, service_.limits().max_request_bytes,
+           *reactor);
     return reactor;
   }
 
@@ -190,8 +193,8 @@ class CatalogHandlers final
   // Reading many megabytes takes as long as a small sweep, so it queues as one.
   grpc::ServerUnaryReactor* DescribeModel(CallContext* context, const Bytes* in,
                                           Bytes* out) override {
-    auto* const reactor = new UnaryReactor(service_, out);
     const Caller caller = CallerOf(*context);
+    auto* const reactor = new UnaryReactor(service_, caller, context, out);
     const auto refuse = [this, reactor, caller](const absl::Status& why) {
       service_.Record(Method::kDescribeModel, caller, why);
       reactor->Refuse(why);
@@ -199,8 +202,8 @@ class CatalogHandlers final
     const auto describe = [=, this] {
       if (context->IsCancelled()) return refuse(absl::CancelledError());
       Answer<v1::DescribeModelRequest, v1::DescribeModelResponse>(
-          Method::kDescribeModel, &fitmatrix::DescribeModel, caller, context,
-          *in, service_.limits().max_message_bytes, *reactor);
+          Method::kDescribeModel, &fitmatrix::DescribeModel, caller, *in,
+          service_.limits().max_message_bytes, *reactor);
     };
     absl::Status queued =
         reactor->memory().Resize(static_cast<int64_t>(in->Length()));

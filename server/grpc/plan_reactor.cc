@@ -11,18 +11,13 @@ namespace {
 
 class PlanReactor final : public UnaryReactor {
  public:
-  PlanReactor(Service* service, const Caller& caller, grpc::ByteBuffer* out)
-      : UnaryReactor(*service, out), call_(service, caller) {}
+  PlanReactor(Service* service, const Caller& caller,
+              grpc::CallbackServerContext* context, grpc::ByteBuffer* out)
+      : UnaryReactor(*service, caller, context, out), call_(service, caller) {}
 
-  void Start(v1::PlanServingRequest request,
-             grpc::CallbackServerContext* context) {
-    call_.Start(
-        std::move(request),
-        [=, this](const absl::StatusOr<v1::PlanServingResponse>& response) {
-          if (response.ok())
-            AddVersionMetadata(response->catalog_version(), *context);
-          Answer(response);
-        });
+  void Start(v1::PlanServingRequest request) {
+    call_.Start(std::move(request),
+                [this](const auto& response) { Answer(response); });
   }
 
  private:
@@ -38,12 +33,12 @@ grpc::ServerUnaryReactor* StartPlanReactor(Service* service,
                                            const grpc::ByteBuffer& request,
                                            grpc::ByteBuffer* response) {
   const Caller caller = CallerOf(*context);
-  auto* reactor = new PlanReactor(service, caller, response);
+  auto* reactor = new PlanReactor(service, caller, context, response);
   v1::PlanServingRequest parsed;
   if (const absl::Status read =
           reactor->Read(request, service->limits().max_request_bytes, &parsed);
       read.ok()) {
-    reactor->Start(std::move(parsed), context);
+    reactor->Start(std::move(parsed));
   } else {
     service->Record(Method::kPlanServing, caller, read);
     reactor->Refuse(read);

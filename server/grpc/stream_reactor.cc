@@ -21,11 +21,12 @@ template <typename Call>
 class StreamReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
                             private StreamSink {
  public:
-  StreamReactor(Service* service, grpc::CallbackServerContext* context)
+  StreamReactor(Service* service, grpc::CallbackServerContext* context,
+                const Caller& caller)
       : service_(*service),
         context_(*context),
-        memory_(&service->memory()),
-        call_(service, CallerOf(*context), this) {}
+        memory_(&service->memory(), caller.account),
+        call_(service, caller, this) {}
 
   void Start(const grpc::ByteBuffer& bytes) {
     typename Call::Request request;
@@ -101,7 +102,8 @@ class StreamReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer>,
 grpc::ServerWriteReactor<grpc::ByteBuffer>* StartMatrixReactor(
     Service* service, grpc::CallbackServerContext* context,
     const grpc::ByteBuffer& request) {
-  auto* reactor = new StreamReactor<MatrixCall>(service, context);
+  auto* reactor =
+      new StreamReactor<MatrixCall>(service, context, CallerOf(*context));
   reactor->Start(request);
   return reactor;
 }
@@ -109,7 +111,8 @@ grpc::ServerWriteReactor<grpc::ByteBuffer>* StartMatrixReactor(
 grpc::ServerWriteReactor<grpc::ByteBuffer>* StartBatchReactor(
     Service* service, grpc::CallbackServerContext* context,
     const grpc::ByteBuffer& request) {
-  auto* reactor = new StreamReactor<BatchCall>(service, context);
+  auto* reactor =
+      new StreamReactor<BatchCall>(service, context, CallerOf(*context));
   reactor->Start(request);
   return reactor;
 }

@@ -5,45 +5,55 @@
 #define FITMATRIX_SERVER_GRPC_UNARY_REACTOR_H_
 
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "google/protobuf/message.h"
+#include "grpcpp/alarm.h"
 #include "grpcpp/grpcpp.h"
 #include "server/core/service.h"
-#include "server/grpc/wire.h"
 
 namespace fitmatrix {
 
 class UnaryReactor : public grpc::ServerUnaryReactor {
  public:
-  UnaryReactor(Service& service, grpc::ByteBuffer* out)
-      : limits_(service.limits()), out_(*out), memory_(&service.memory()) {}
+  UnaryReactor(Service& service, const Caller& caller,
+               grpc::CallbackServerContext* context, grpc::ByteBuffer* out);
+  ~UnaryReactor() override;
 
   MemoryLease& memory() { return memory_; }
 
   // As ParseRequest().
   absl::Status Read(const grpc::ByteBuffer& in, int64_t max_bytes,
-                    google::protobuf::Message* request) {
-    return ParseRequest(in, max_bytes, limits_, memory_, request);
-  }
+                    google::protobuf::Message* request);
 
   // Either ends the call, after which the reactor may be gone at any time.
-  void Refuse(const absl::Status& error) { Finish(ToGrpcStatus(error)); }
+  void Refuse(const absl::Status& error);
+  void Answer(const google::protobuf::Message& response,
+              const std::string& catalog_version);
+
+  // The same for a response that names its own catalog.
   template <typename Response>
   void Answer(const absl::StatusOr<Response>& response) {
     if (!response.ok()) return Refuse(response.status());
-    const absl::Status serialized = SerializeMessage(*response, &out_);
-    memory_.Settle(memory_.bytes() + static_cast<int64_t>(out_.Length()));
-    Finish(ToGrpcStatus(serialized));
+    Answer(*response, response->catalog_version());
   }
 
  private:
+  struct Patience;
+
   void OnDone() override { delete this; }
 
   const Limits& limits_;
+  grpc::CallbackServerContext& context_;
   grpc::ByteBuffer& out_;
   MemoryLease memory_;
+  int64_t request_bytes_ = 0;  // Of that.
+  std::shared_ptr<Patience> patience_;
+  std::optional<grpc::Alarm> alarm_;  // Destroying it cancels it.
 };
 
 }  // namespace fitmatrix

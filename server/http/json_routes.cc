@@ -70,7 +70,7 @@ class JsonCall : public std::enable_shared_from_this<JsonCall> {
       : request_(std::move(request)),
         service_(service),
         respond_(std::move(respond)),
-        memory_(&service.memory()) {
+        memory_(&service.memory(), request_.caller.account) {
     request_.caller.deadline =
         request_.caller.start +
         std::chrono::seconds(service.limits().max_http_seconds);

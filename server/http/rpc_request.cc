@@ -1,5 +1,6 @@
 #include "server/http/rpc_request.h"
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -23,11 +24,33 @@ namespace protobuf = google::protobuf;
 constexpr int64_t kBytesPerJsonCall = 64 << 10;
 // The converter's copies of a body, and its note of each object in it.
 constexpr int64_t kBytesPerJsonByte = 10;
+constexpr int kMaxListDepth = 100;
 
 absl::Status NotJsonOf(const protobuf::Descriptor& type,
                        absl::string_view cause) {
   return absl::InvalidArgumentError(
       absl::StrCat("the body is not an ", type.name(), " in JSON: ", cause));
+}
+
+// The converter bounds how deep objects go but not lists, and takes 300 bytes
+// for each level.
+bool IsNestedTooDeep(absl::string_view json) {
+  int depth = 0;
+  char open_quote = 0;
+  for (size_t i = 0; i < json.size(); ++i) {
+    const char c = json[i];
+    if (open_quote != 0) {
+      if (c == '\\') ++i;
+      if (c == open_quote) open_quote = 0;
+    } else if (c == '"' || c == '\'') {
+      open_quote = c;
+    } else if (c == '[' && ++depth > kMaxListDepth) {
+      return true;
+    } else if (c == ']') {
+      --depth;
+    }
+  }
+  return false;
 }
 
 // Protobuf's own JSON parser takes this step too, and then parses the result
@@ -40,6 +63,10 @@ absl::StatusOr<std::string> WireOfJson(absl::string_view body,
           kTypeHost, protobuf::DescriptorPool::generated_pool());
   // A file that an editor or PowerShell saved may have a BOM or be UTF-16.
   ASSIGN_OR_RETURN(const std::string json, DecodeText(body));
+  if (IsNestedTooDeep(json)) {
+    return NotJsonOf(type, absl::StrCat("its lists are nested more than ",
+                                        kMaxListDepth, " deep"));
+  }
   std::string wire;
   const auto status = protobuf::util::JsonToBinaryString(
       resolver, absl::StrCat(kTypeHost, "/", type.full_name()), json, &wire);

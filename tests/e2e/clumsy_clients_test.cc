@@ -58,6 +58,24 @@ TEST(ClumsyClientsTest, ALogThatIsNotReadHoldsUpNoCallAndNoExit) {
   EXPECT_EQ(server.Wait(), 0);
 }
 
+TEST(ClumsyClientsTest, LeakedConnectionsTakeNeitherHealthNorThePortForGood) {
+  const Process server({"/bin/sh", "-c", R"(ulimit -n 128 && exec "$0" "$@")",
+                        FitmatrixBinary(), "serve", "--listen=127.0.0.1:0",
+                        "--http_listen=127.0.0.1:0"});
+  ASSERT_TRUE(
+      Eventually([&] { return absl::StrContains(server.err(), "listening"); }));
+  const std::string address = LoggedValue(server.err(), "grpc");
+  // Bash opens each, and closes them all as it ends.
+  const ProcessResult leak =
+      RunProcess({"/bin/bash", "-c",
+                  R"(for i in {1..200}; do exec {fd}<>"/dev/tcp/${0/://}"; done
+          head -c1 <&$fd | wc -c; curl -s "$1/healthz")",
+                  address, LoggedValue(server.err(), "http")});
+  EXPECT_EQ(leak.out, "0\nSERVING\n") << leak.err;
+  EXPECT_TRUE(
+      Eventually([&] { return RawChannel(address).Health() == "SERVING"; }));
+}
+
 TEST(ClumsyClientsTest, AnOldConnectionIsReplacedAndItsStreamGoesOn) {
   const ServerProcess server({"--max_connection_age_seconds=1"});
   const RawChannel channel(server.address());

@@ -34,7 +34,7 @@ void ExpectFailureToStart(std::vector<std::string> flags,
 TEST(StartTest, ATakenPortIsNotShared) {
   const ServerProcess first;
   ExpectFailureToStart({"--listen=" + first.address()},
-                       first.address() + ": the port is in use");
+                       first.address() + ": Address already in use");
   ExpectFailureToStart(
       {"--listen=127.0.0.1:0", "--http_listen=" + first.address()},
       "--http_listen");

@@ -7,9 +7,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <stop_token>
 #include <string>
+#include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "engine/request/buyer.h"
 #include "gtest/gtest.h"
 #include "tests/engine/asking.h"
 #include "tests/support/matchers.h"
@@ -145,6 +148,21 @@ TEST_F(FootprintTest, Recommendations) {
   ExpectClose(MeasureMatrix(ParseText<v1::EvaluateMatrixRequest>(
       "quants: 'Q4_K_M' hardware: ['t4-16gb', 'rtx-3060-12gb'] limit: 2000 "
       "include_recommendations: true")));
+}
+
+TEST_F(FootprintTest, ABuyersCandidates) {
+  auto request = ParseText<v1::EvaluateRequest>(
+      "model: 'qwen3-32b' hardware: 'rtx-3060-12gb'");
+  auto machines = WithMachines<v1::PlanServingRequest>("", 2).machines();
+  request.mutable_buyer()->mutable_candidates()->Add(
+      machines.begin(), machines.begin() + kMaxCandidates);
+  const HeapWatch heap;
+  std::jthread watcher([&](const std::stop_token& done) {
+    while (!done.stop_requested()) heap.Look();
+  });
+  EXPECT_TRUE(SharedEngine().Evaluate(request).ok());
+  watcher = {};
+  EXPECT_GE(EntryBytes(request) + request.SpaceUsedLong(), heap.peak());
 }
 
 TEST_F(FootprintTest, Plans) {

@@ -1,7 +1,5 @@
 #include "server/http/wire/listener.h"
 
-#include <sys/resource.h>
-
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -19,6 +17,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "server/http/wire/request_reader.h"
+#include "server/port/listening_port.h"
 #include "tests/http/http_client.h"
 #include "tests/support/matchers.h"
 #include "tests/support/process.h"
@@ -204,11 +203,19 @@ TEST_F(ListenerTest, TellsAClientThatWaitsToSendItsBody) {
   EXPECT_THAT(connection.Receive(), Answers(200, "2 bytes"));
 }
 
+TEST_F(ListenerTest, RefusesALongTrailerBehindOtherRequests) {
+  TestConnection connection(port_);
+  std::string bytes;
+  for (int i = 0; i < 12; ++i) bytes += kPlainGet;
+  connection.Send(
+      bytes + "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nA: " +
+      std::string(70'000, 'a') + "\r\n\r\n");
+  for (int i = 0; i < 12; ++i) EXPECT_EQ(connection.Receive().status, 200);
+  EXPECT_EQ(connection.Receive().status, 400);
+}
+
 TEST_F(ListenerTest, AThousandIdleOrSlowClientsHoldNobodyUp) {
-  rlimit files = {};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
+  RaiseDescriptorLimit();
   const auto listener = Listen(EchoOptions());
   std::list<TestConnection> crowd;
   for (int i = 0; i < 1000; ++i) {
@@ -258,6 +265,13 @@ TEST(RequestReaderTest, HoldsLittleOfWhatNeverEnds) {
     }
     EXPECT_LT(sent_count, 33'000) << start;
   }
+}
+
+TEST(RequestReaderTest, RefusesALongTrailerThatComesAtOnce) {
+  RequestReader reader(1 << 20);
+  reader.Add("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nA: " +
+             std::string(70'000, 'a') + "\r\n\r\n");
+  EXPECT_EQ(std::get<HttpResponse>(reader.Next()).status, 400);
 }
 
 TEST(ListenerLimitsTest, GivesUpOnAnUnfinishedRequestAndAnIdleConnection) {

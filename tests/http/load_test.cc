@@ -123,6 +123,29 @@ TEST(HttpLoadTest, ABodyOfEmptyEntriesIsRefusedUnparsed) {
               Answers(400, "custom_models: there are so many entries"));
 }
 
+TEST(HttpLoadTest, DeeplyNestedListsAreRefusedButNotBracketsInText) {
+  const TestSite site;
+  const std::string brackets(1000, '[');
+  EXPECT_THAT(site.Post("/v1/matrix", R"({"models":)" + brackets),
+              Answers(400, "nested more than 100 deep"));
+  EXPECT_EQ(
+      site.Post("/v1/evaluate",
+                R"({"hardware": "t4-16gb", "model": "\")" + brackets + "\"}")
+          .status,
+      404);
+}
+
+TEST(HttpLoadTest, AProbeInPiecesGetsThroughAFullBudget) {
+  const TestSite site;
+  MemoryLease everything(&site.service->memory(), Caller().account);
+  everything.Settle(site.service->memory().total_bytes());
+  TestConnection probe(site.http->port());
+  probe.Send("GET /healthz HTTP/1.1\r\n");
+  EXPECT_THAT(site.Get("/v1/quants"), Answers(429, "max_memory_mib"));
+  probe.Send("\r\n");
+  EXPECT_THAT(probe.Receive(), Answers(200, "SERVING"));
+}
+
 TEST(HttpLoadTest, AnAnswerPastTheMemoryBudgetIs429) {
   Limits limits;
   limits.max_memory_mib = 8;

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <list>
+#include <memory>
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "fitmatrix/v1/catalog_service.pb.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
@@ -25,6 +27,8 @@ auto IsExhausted(const std::string& text) {
   return FailsWith(absl::StatusCode::kResourceExhausted, text);
 }
 
+std::shared_ptr<MemoryAccount> NewCall() { return Caller().account; }
+
 std::string Repeated(const std::string& bytes, int count) {
   std::string all;
   for (int i = 0; i < count; ++i) all += bytes;
@@ -33,15 +37,17 @@ std::string Repeated(const std::string& bytes, int count) {
 
 TEST(MemoryBudgetTest, KeepsTheLastSixteenthForSmallLeases) {
   MemoryBudget budget(16 * kOneMib, 16 * kOneMib);
-  MemoryLease first(&budget);
+  MemoryLease first(&budget, NewCall());
   EXPECT_THAT(first.Resize((15 * kOneMib) + 1), IsExhausted("split"));
   EXPECT_TRUE(first.Resize(15 * kOneMib).ok());
-  EXPECT_THAT(MemoryLease(&budget).Resize(kOneMib / 2),
+  EXPECT_THAT(MemoryLease(&budget, NewCall()).Resize(kOneMib / 2),
               IsExhausted("try again later"));
   std::list<MemoryLease> small;
-  for (int i = 0; i < 4; ++i)
-    EXPECT_TRUE(small.emplace_back(&budget).Resize(kOneMib / 4).ok());
-  EXPECT_THAT(MemoryLease(&budget).Resize(1), IsExhausted("max_memory_mib"));
+  for (int i = 0; i < 8; ++i)
+    EXPECT_TRUE(
+        small.emplace_back(&budget, NewCall()).Resize(kOneMib / 8).ok());
+  EXPECT_THAT(MemoryLease(&budget, NewCall()).Resize(1),
+              IsExhausted("max_memory_mib"));
   EXPECT_EQ(budget.held_bytes(), 16 * kOneMib);
 
   small.front().Settle(kOneMib);
@@ -52,14 +58,24 @@ TEST(MemoryBudgetTest, KeepsTheLastSixteenthForSmallLeases) {
 
 TEST(MemoryBudgetTest, LargeLeasesKeepToTheirShareUnlessOneIsAlone) {
   MemoryBudget budget(1000 * kOneMib, 100 * kOneMib);
-  MemoryLease first(&budget);
-  MemoryLease second(&budget);
+  MemoryLease first(&budget, NewCall());
+  MemoryLease second(&budget, NewCall());
   EXPECT_TRUE(first.Resize(200 * kOneMib).ok());
   EXPECT_TRUE(second.Resize(31 * kOneMib).ok());
   EXPECT_THAT(second.Add(kOneMib), IsExhausted("max_large_calls_mib"));
   EXPECT_EQ(second.bytes(), 31 * kOneMib);
   EXPECT_TRUE(first.Resize(68 * kOneMib).ok());
   EXPECT_TRUE(second.Add(kOneMib).ok());
+}
+
+TEST(MemoryBudgetTest, TheLeasesOfOneCallCountAsOne) {
+  MemoryBudget budget(320 * kOneMib, 100 * kOneMib);
+  const Caller caller;
+  MemoryLease request(&budget, caller.account);
+  MemoryLease entries(&budget, caller.account);
+  EXPECT_TRUE(request.Resize(150 * kOneMib).ok());
+  EXPECT_TRUE(entries.Resize(150 * kOneMib).ok());
+  EXPECT_THAT(entries.Add(1), IsExhausted("split"));
 }
 
 // Protobuf's own account of the parsed message is the twin.
@@ -138,6 +154,44 @@ TEST(MemoryAdmissionTest, StalledStreamsOfCustomModelsKeepToTheBudget) {
       [&] { return MetricValue(*server.service, "memory_held_bytes") == 0; }));
   EXPECT_TRUE(RawCall(server.raw, kMatrixPath, request.SerializeAsString())
                   .Read(&first));
+}
+
+TEST(MemoryAdmissionTest, AnswersThatAreNotReadSpareSmallCallsAndExpire) {
+  Limits limits;
+  limits.max_memory_mib = 4;
+  limits.max_stream_seconds = 1;
+  const LocalServer server(limits);
+  const std::string list =
+      ParseText<v1::ListModelsRequest>("page_size: 1000").SerializeAsString();
+  std::list<RawCall> unread;
+  for (int i = 0; i < 40; ++i) {
+    unread.emplace_back(server.raw, "/fitmatrix.v1.CatalogService/ListModels",
+                        list);
+  }
+  EXPECT_TRUE(Eventually([&] {
+    return absl::StrContains(server.service->MetricsText(),
+                             R"(RESOURCE_EXHAUSTED",method="ListModels")");
+  }));
+  EXPECT_TRUE(server.client->Evaluate(OneCellRequest()).ok());
+  EXPECT_TRUE(Eventually(
+      [&] { return MetricValue(*server.service, "memory_held_bytes") == 0; }));
+}
+
+TEST(MemoryAdmissionTest, ABuyersCandidatesAreCounted) {
+  Limits limits;
+  limits.max_memory_mib = 4;
+  const LocalServer server(limits);
+  v1::EvaluateBatchRequest batch;
+  v1::EvaluateRequest& request = *batch.add_requests() = OneCellRequest();
+  for (int i = 0; i < 1000; ++i) {
+    v1::Machine& offer = *request.mutable_buyer()->add_candidates();
+    offer.set_id(absl::StrCat("offer", i));
+    offer.add_devices()->set_hardware("t4-16gb");
+  }
+  EXPECT_THAT(server.client->Evaluate(request), IsExhausted("max_memory_mib"));
+  EXPECT_THAT(
+      RawCall(server.raw, kBatchPath, batch.SerializeAsString()).Finish(),
+      IsExhausted("max_memory_mib"));
 }
 
 TEST(MemoryAdmissionTest, BatchesPlansAndHeadersThatWaitAreCounted) {

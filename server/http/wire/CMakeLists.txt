@@ -1,5 +1,2 @@
-# Beast and Asio are headers alone.
-find_package(Boost 1.81 CONFIG REQUIRED)
-
-fitmatrix_library(fitmatrix_http_wire GLOB *.cc DEPS fitmatrix_core)
+fitmatrix_library(fitmatrix_http_wire GLOB *.cc DEPS fitmatrix_port)
 target_link_libraries(fitmatrix_http_wire PRIVATE Boost::headers)

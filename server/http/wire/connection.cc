@@ -4,6 +4,8 @@
 
 #include "server/http/wire/connection.h"
 
+#include <unistd.h>
+
 #include <array>
 #include <chrono>
 #include <cstddef>
@@ -27,6 +29,8 @@ using boost::system::error_code;
 
 // For a client to take its last response while the server stops or hangs up.
 constexpr std::chrono::seconds kPartingTime(1);
+// A probe must get through a full budget, in however many pieces it comes.
+constexpr size_t kFreeRequestBytes = 4 << 10;
 
 // Passes on what has arrived, without waiting. Returns false if the client will
 // send no more.
@@ -58,7 +62,13 @@ void ConnectionHub::Stop() {
 }
 
 void HttpConnection::Serve(const std::shared_ptr<ConnectionHub>& hub,
-                           tcp::socket socket) {
+                           int descriptor) {
+  tcp::socket socket(hub->events);
+  // Only a new socket's address family matters to Asio.
+  if (error_code error; socket.assign(tcp::v4(), descriptor, error)) {
+    close(descriptor);
+    return;
+  }
   const size_t limit = hub->options.max_connection_count;
   const bool has_room = hub->waiting.size() + hub->answering.size() < limit ||
                         hub->CloseLongestWaiting();
@@ -77,11 +87,10 @@ HttpConnection::HttpConnection(std::shared_ptr<ConnectionHub> hub,
       timer_(hub_->events),
       place_(list_->insert(list_->end(), this)),
       reader_(hub_->options.max_body_bytes),
-      memory_(hub_->options.memory) {
-  // If any of these fails, so will the first read.
+      memory_(hub_->options.memory, account_) {
+  // If either of these fails, so will the first read.
   error_code error;
   error = socket_.non_blocking(true, error);
-  error = socket_.set_option(tcp::no_delay(true), error);
   const tcp::endpoint peer = socket_.remote_endpoint(error);
   peer_ = Address{peer.address().to_string(), peer.port()}.ToString();
 }
@@ -147,8 +156,9 @@ void HttpConnection::Parse() {
   auto* const request = std::get_if<HttpRequest>(&result);
   const size_t held_bytes =
       request != nullptr ? request->body.size() : reader_.held_bytes();
-  if (const absl::Status held =
-          memory_.Resize(static_cast<int64_t>(held_bytes));
+  if (const absl::Status held = memory_.Resize(
+          held_bytes > kFreeRequestBytes ? static_cast<int64_t>(held_bytes)
+                                         : 0);
       !held.ok()) {
     return Refuse(JsonError(held));
   }
@@ -166,7 +176,8 @@ void HttpConnection::Handle(HttpRequest request) {
   leaving_ = std::stop_source();
   request.caller = {.transport = Transport::kHttp,
                     .peer = peer_,
-                    .has_left = leaving_.get_token()};
+                    .has_left = leaving_.get_token(),
+                    .account = account_};
   if (std::optional<HttpResponse> response =
           hub_->options.quick_handler(request)) {
     return Send(EncodeResponse(*std::move(response), style));
@@ -198,12 +209,12 @@ void HttpConnection::Handle(HttpRequest request) {
 // does, look the same until something is written. So the response's first byte
 // goes early, and only the first of the two resets the connection.
 void HttpConnection::WatchForLeaving() {
+  if (reader_.is_full()) return;  // Of requests that wait their turn.
   socket_.async_wait(
       tcp::socket::wait_read, InThisStage([this](error_code /*seen_below*/) {
         if (ReadArrived(socket_,
                         [&](absl::string_view bytes) { reader_.Add(bytes); })) {
-          if (!reader_.is_full()) WatchForLeaving();
-          return;
+          return WatchForLeaving();
         }
         error_code error;
         early_byte_count_ =

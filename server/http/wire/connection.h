@@ -48,9 +48,9 @@ struct ConnectionHub {
 
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
-  // Returns at once. The connection lives until it closes.
-  static void Serve(const std::shared_ptr<ConnectionHub>& hub,
-                    boost::asio::ip::tcp::socket socket);
+  // Takes over a socket from a ListeningPort, and returns at once. The
+  // connection lives until it closes.
+  static void Serve(const std::shared_ptr<ConnectionHub>& hub, int descriptor);
 
   HttpConnection(std::shared_ptr<ConnectionHub> hub,
                  boost::asio::ip::tcp::socket socket);
@@ -97,6 +97,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   RequestReader reader_;
   // For the body of the request, and then of its response. While a handler has
   // the request, this is the responder's.
+  const std::shared_ptr<MemoryAccount> account_ =
+      std::make_shared<MemoryAccount>();
   MemoryLease memory_;
   std::stop_source leaving_{std::nostopstate};
   size_t early_byte_count_ = 0;  // Of the response; see WatchForLeaving().

@@ -33,7 +33,7 @@ struct HttpListenerOptions {
   MemoryBudget* memory = nullptr;
   size_t max_body_bytes = 0;
   // One more closes the connection that has waited longest for a request. At
-  // most half of the process's file descriptors are used.
+  // most a quarter of the process's file descriptors are used.
   size_t max_connection_count = 1;
 
   // To send a whole request, and again to take its response.

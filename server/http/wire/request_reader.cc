@@ -203,17 +203,20 @@ std::optional<HttpResponse> RequestReader::ReadHead() {
 }
 
 std::optional<HttpResponse> RequestReader::ReadBody() {
-  if (body_->parser.is_done() || unread_.empty()) return std::nullopt;
-  boost::system::error_code error;
-  const size_t count = body_->parser.put(boost::asio::buffer(unread_), error);
-  unread_.erase(0, count);
-  body_->wire_bytes += count;
-  if (error == http::error::body_limit ||
-      body_->wire_bytes > (2 * max_body_bytes_) + kMaxHeadBytes) {
-    return BodyTooLong(max_body_bytes_);
+  while (!body_->parser.is_done() && !unread_.empty()) {
+    // Beast throws at a trailer of 64 KiB, so it never sees so much at once.
+    boost::system::error_code error;
+    const size_t count =
+        body_->parser.put(boost::asio::buffer(unread_, kMaxHeadBytes), error);
+    unread_.erase(0, count);
+    body_->wire_bytes += count;
+    if (error == http::error::body_limit ||
+        body_->wire_bytes > (2 * max_body_bytes_) + kMaxHeadBytes) {
+      return BodyTooLong(max_body_bytes_);
+    }
+    if (error && error != http::error::need_more) return NotHttp();
+    if (count == 0) return is_full() ? std::optional(NotHttp()) : std::nullopt;
   }
-  if (error == http::error::need_more ? is_full() : error.failed())
-    return NotHttp();
   return std::nullopt;
 }
 
