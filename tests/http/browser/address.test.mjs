@@ -57,9 +57,9 @@ describe("a page's address", () => {
     await changeAtOnce(["concurrency", "2"]);
     assert.equal(await text("#notices"), "");
 
-    await visit(`${LIST}&quant=nope&workload=chat`);
+    await visit(`${LIST}&quant=nope&workload=chat&device_count=2`);
     assert.deepEqual(query(), { hardware: "rtx-3060-12gb", workload: "chat" });
-    assert.match(await text("#notices"), /^Quant cannot be “nope”/);
+    assert.match(await text("#notices"), /^Device count cannot be “2”.*A list has no such setting.*Quant cannot be “nope”/);
     takeFailedRequests();
   });
 

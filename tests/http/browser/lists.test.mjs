@@ -7,6 +7,8 @@ import { openSite, PHONE } from "./site.mjs";
 
 const { page, api, query, settled, text, visit, assertNoOverflow, takeProblems, close } = await openSite();
 
+const TABLET = { width: 820, height: 1180 };
+
 async function choose(name, value) {
   await page.selectOption(`#settings [name=${name}]`, value);
   await settled();
@@ -57,6 +59,7 @@ describe("the lists", () => {
 
   it("show the RAM that was assumed, and let it be set", async () => {
     await visit("/?hardware=gtx-1050-ti-4gb");
+    assert.match(await text("#lead"), /launch price, 2016.*, outdated\)$/);
     assert.match(await text("#ram-line"), /assuming 64\sGiB of free RAM/);
     assert.equal(await text("#settings [name=hardware] :checked"), "64 GiB (assumed)");
     await choose("hardware", { label: "8 GB" });
@@ -69,6 +72,16 @@ describe("the lists", () => {
     await page.goBack();
     await page.locator("#ram-line", { hasText: "assuming" }).waitFor();
     assert.match(await page.title(), /1050 Ti 4GB · /);
+  });
+
+  it("give the wait for the first token, and leave a tablet room for the names", async () => {
+    await page.setViewportSize(TABLET);
+    await assertNoOverflow();
+    const name = page.locator("#results tbody th").first();
+    assert.ok((await name.boundingBox()).width > TABLET.width / 4);
+    const { ttftMs } = (await cellAt((await shownRows())[0].href)).speed;
+    const seconds = Number((await name.innerText()).match(/first token in ([\d.]+)\ss/)[1]);
+    assert.ok(Math.abs(seconds - ttftMs / 1000) <= 0.5);
   });
 
   it("say why they are empty, and offer only steps that help", async () => {
@@ -121,6 +134,8 @@ describe("the lists", () => {
 
   it("keep to a minimum speed and to what fits, and mark low-quality quants", async () => {
     await page.getByLabel("Only what fits").check();
+    await choose("min_decode_tokens_per_second", "50");
+    assert.match(await text(".pick .quiet"), /at 50\stok\/s or more/);
     await choose("min_decode_tokens_per_second", "30");
     const cells = await cellsOf(
       "models=qwen3-32b&segments=consumer&device_counts=1,2,4&best_per=hardware,device_count" +
@@ -161,5 +176,18 @@ describe("the lists", () => {
     assert.ok(cheapest.startsWith(await text(".readout b")));
     assert.match(await text(".readout"), /tok\/s \(.*price/);
     assert.equal(await page.getAttribute(".readout a", "href"), await steps.first().getAttribute("href"));
+  });
+
+  it("name the cheapest comfortable on a phone's plot, and link it to a report with the same price and RAM", async () => {
+    await visit("/?model=llama-3.3-70b-instruct&segment=workstation&host_memory_gib=32", PHONE);
+    const { x, width } = await page.locator(".plot .name.best").boundingBox();
+    assert.ok(x >= 0 && x + width <= PHONE.width);
+    const [price, terms] = [await text(".pick-name b"), (await text(".pick")).match(/\((\w+ price.*?)\)/)[1]];
+    await visit(await page.getAttribute(".pick-name a", "href"));
+    assert.ok((await text("#hardware-facts")).endsWith(`${terms}), about ${price} with a computer`));
+    assert.equal(
+      await page.getAttribute("#upgrades .more", "href"),
+      "/?host_memory_gib=32&model=llama-3.3-70b-instruct",
+    );
   });
 });

@@ -120,7 +120,7 @@ describe("the pages", () => {
         assert.deepEqual([evaluation.score, evaluation.speed], [cell.score, cell.speed], links[i]);
       }
     }
-    assert.match(await text(".upgrade .price"), /^\$[\d,]+(Card only|Whole machine), .* price, (\d{4}|undated)/);
+    assert.match(await text(".upgrade .price"), /^\$[\d,]+(Cards? only|Whole machine), .* price, (\d{4}|undated)/);
   });
 
   it("pick a pair by keyboard, and keep odd names as text", async () => {

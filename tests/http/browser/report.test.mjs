@@ -107,6 +107,26 @@ describe("the report", () => {
     assert.equal(await text("#verdict .summary p"), summary);
   });
 
+  it("leaves a split between devices out of its links to other models", async () => {
+    await visit(`/can-run/${MODEL}-on-rtx-a6000-48gb?quant=AWQ&device_count=2&parallel.tensor=2`);
+    assert.match(await page.getAttribute("#more-models tbody a", "href"), /\?quant=[\w-]+&device_count=2$/);
+  });
+
+  it("has one figure for a tight fit's memory, here and on the card, and marks contexts that are too slow", async () => {
+    const { evaluation, contextCurve } = await reportOn("rtx-3090-24gb", "quant=UD-IQ2_XXS");
+    const { requiredGib, headroomGib, availableGib } = evaluation.memory;
+    assert.ok(evaluation.fit === "FIT_TIGHT" && requiredGib > availableGib);
+    const needed = (requiredGib - headroomGib).toFixed(1);
+    await visit(`/can-run/${MODEL}-on-rtx-3090-24gb?quant=UD-IQ2_XXS`);
+    await assertShows("#verdict .memory", `${needed} GiB of`);
+    await assertShows("#quants tr[aria-current]", `${needed} GiBbefore headroom`);
+    const slow = contextCurve.filter(({ verdict }) => verdict === "VERDICT_TOO_SLOW");
+    assert.ok(slow.length > 0);
+    assert.equal(await count("#context figure:last-child circle.poor"), slow.length);
+    await visitCard(`${MODEL}-on-rtx-3090-24gb?quant=UD-IQ2_XXS`);
+    await assertShows("#card", `${needed} of`);
+  });
+
   it("has its verdict on the card, not the fit", async () => {
     const { fit, verdict } = (await reportOn("m2-max-38c-96gb", "view=basic")).evaluation;
     assert.deepEqual([fit, verdict], ["FIT_RUNS_WELL", "VERDICT_TOO_SLOW"]);

@@ -67,7 +67,7 @@ describe("the search boxes", () => {
   });
 
   it("offer an unknown device no other names, but a way to describe a machine", async () => {
-    await page.goto("/?hardware=Voodoo+5");
+    await page.goto("/?hardware=Voodoo+5&host_memory_gib=128");
     takeFailedRequests();
     assert.equal(await page.locator(".choices a").count(), 0);
     assert.equal(await page.inputValue("#hardware"), "Voodoo 5");

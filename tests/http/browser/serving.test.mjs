@@ -46,7 +46,8 @@ describe("the serving page", () => {
     const doubted = plans.filter((plan) => plan.notes?.some(({ code }) => code === "extrapolated"));
     assert.equal(await page.locator("#plans").getByText("Speed extrapolated").count(), doubted.length);
     assert.equal(await text("#plan code"), plans[0].commands[0].command);
-    assert.equal(await count("#assumptions li"), notes.length);
+    assert.equal(await count("#assumptions li, #cheapest .findings li"), notes.length);
+    assert.ok((await text("#cheapest")).includes(notes.find(({ code }) => code === "costs").message));
     assert.doesNotMatch(await text("main"), /undefined|NaN|\[object/);
   });
 
@@ -81,8 +82,8 @@ describe("the serving page", () => {
   });
 
   it("says why there is no plan, shows the nearest miss, and resets a bad rate", async () => {
-    await visit("/serve?model=qwen3-32b&min_decode_tokens_per_second=5000&requests_per_second=lots");
-    assert.match(await text("#notices"), /^Requests a second cannot be “lots”/);
+    await visit("/serve?model=qwen3-32b&min_decode_tokens_per_second=5000&requests_per_second=lots&to=steal");
+    assert.match(await text("#notices"), /^Rent or buy cannot be “steal”.*Requests a second cannot be “lots”/);
     assert.match(await text("#cheapest"), /^No plan was found.*Nothing reaches 5,000 tok\/s for each user/);
     assert.match(await text("#plan h2"), /^The nearest miss/);
     assert.ok(await page.isHidden("#cost-plot"));

@@ -2,7 +2,7 @@
 // link, a reload and the back button all show the same thing.
 
 import { byId, fill, html } from "./dom.js";
-import { changed, withQuery } from "./links.js";
+import { changed, currentQuery, withQuery } from "./links.js";
 import { refusedSetting, settingTitle } from "./refusals.js";
 
 /**
@@ -10,8 +10,6 @@ import { refusedSetting, settingTitle } from "./refusals.js";
  * the history. Arrow keys pass through every choice, which would flood it.
  */
 const MERGE_MS = 700;
-
-const currentQuery = () => new URLSearchParams(location.search);
 
 /** @param {HTMLSelectElement | HTMLInputElement} control */
 function valueOf(control) {

@@ -71,7 +71,7 @@ async function listAll(kind, fields) {
 
 const FIELDS = {
   models: "id,name,parameter_count,active_parameter_count,max_context_tokens,capabilities,native_quant",
-  hardware: "id,name,vendor,memory_gib,bandwidth_gb_per_second,segment,price_usd,price_kind,price_basis,price_date",
+  hardware: "id,name,vendor,memory_gib,bandwidth_gb_per_second,segment",
   workloads:
     "id,name,standard,context_tokens,prompt_tokens,output_tokens,usable_tokens_per_second,target_tokens_per_second,target_ttft_ms",
 };

@@ -3,11 +3,12 @@
 import { followAddress } from "./address.js";
 import { findMatches, listHardware, listModels, listQuants, listWorkloads, matrix, Refusal } from "./api.js";
 import { byId, fill, html } from "./dom.js";
-import { dollars, hardwareFacts, hourlyCost, modelFacts } from "./format.js";
+import { hardwareSize, modelFacts, priceLine } from "./format.js";
 import { glossary } from "./glossary.js";
+import { currentQuery } from "./links.js";
 import { explainEmpty } from "./list_empty.js";
 import { findPicks, pickPanels } from "./list_picks.js";
-import { listed, listTable, priceNote, sortRows } from "./list_rows.js";
+import { listed, listTable, sortRows } from "./list_rows.js";
 import { checkOwnSettings, listSettings, matrixQuery, pricesWhole, showListSettings } from "./list_settings.js";
 import { ramLine, tally, verdictCounts, workloadLine } from "./list_summary.js";
 import { pricePlot } from "./price_plot.js";
@@ -29,34 +30,23 @@ async function loadCatalog() {
 
 /** The RAM setting changes the hardware without loading the page again, so the address says which it is. */
 async function addressedHardware() {
-  const name = new URLSearchParams(location.search).get("hardware") ?? "";
+  const name = currentQuery().get("hardware") ?? "";
   const { exact, problem, matches } = await findMatches("hardware", name);
   if (!exact) throw new Refusal(problem || `The catalog has no “${name}”.`);
   return matches[0];
 }
 
 /**
- * @param {Match} machine
- * @param {Evaluation | undefined} cell Any on it.
- */
-function machineLine({ note, parts }, cell) {
-  const { total, devices, rented } = cell?.cost ?? {};
-  if (rented) return `${note} · ${hourlyCost(cell?.cost)} to rent`;
-  // With no RAM stated, the computer's price would depend on the model.
-  const withComputer = Boolean(parts?.ramGib && total);
-  const usd = withComputer ? total : devices;
-  return cell && usd ? `${note} · ${dollars(usd)} · ${priceNote(cell, withComputer)}` : note;
-}
-
-/**
  * @param {Listing} listing
- * @param {Evaluation | undefined} cell
+ * @param {Evaluation | undefined} cell Any in the list.
  */
 function showSubject({ model, hardware, catalog }, cell) {
   if (model) fill(byId("lead"), modelFacts(model));
   if (!hardware) return;
   const device = catalog.devices.get(hardware.id);
-  fill(byId("lead"), device ? hardwareFacts(device) : machineLine(hardware, cell));
+  // With no RAM stated, the computer's price would depend on the model.
+  const price = cell && ` · ${priceLine(cell, Boolean(hardware.parts?.ramGib))}`;
+  fill(byId("lead"), device ? hardwareSize(device) : hardware.note, price);
   const [heading] = document.getElementsByTagName("h1");
   document.title = document.title.replace(heading.textContent ?? "", () => `Models for ${hardware.name}`);
   fill(heading, `Models for ${hardware.name}`);
@@ -113,7 +103,7 @@ export function browse(modelId, onHardware) {
     fill(
       byId("results"),
       html("div", "list-terms", workloadLine(workload, cells), terms),
-      picks && [pickPanels(picks, workload), pricePlot(rows, picks, pricesWhole(settings))],
+      picks && [pickPanels(picks, workload, settings), pricePlot(rows, picks, pricesWhole(settings))],
       html(
         "section",
         "panel list",

@@ -3,7 +3,7 @@
 import { html, svg } from "./dom.js";
 import { exact, gib, rate, tokens, whole } from "./format.js";
 import { linearTicks, pathThrough, plot } from "./plot.js";
-import { decodeFigure, fitTone, legend, table, verdictBadge } from "./widgets.js";
+import { decodeFigure, legend, table, verdictBadge } from "./widgets.js";
 
 /** @import {Axis, Scale} from "./plot.js" */
 /** @import {ContextPoint, Report} from "./types.js" */
@@ -11,15 +11,25 @@ import { decodeFigure, fitTone, legend, table, verdictBadge } from "./widgets.js
 const HEIGHT = 250;
 
 /**
+ * The class that colours a fit.
+ * @param {string} fit
+ */
+const fitTone = (fit) => ({ FIT_RUNS_WELL: "good", FIT_TIGHT: "fair", FIT_OFFLOAD: "fair" })[fit] ?? "poor";
+
+/** @param {ContextPoint} point */
+const isTooSlow = ({ verdict }) => verdict === "VERDICT_TOO_SLOW";
+
+/**
  * @param {ContextPoint} point
  * @param {number} cx
  * @param {number} cy
  * @param {string} figure
+ * @param {string} tone
  */
-function dot(point, cx, cy, figure) {
+function dot(point, cx, cy, figure, tone = fitTone(point.fit)) {
   return svg(
     "circle",
-    { class: `dot ${fitTone(point.fit)}`, cx, cy, r: 4 },
+    { class: `dot ${tone}`, cx, cy, r: 4 },
     svg("title", "", `${tokens(point.contextTokens)} tokens: ${figure}`),
   );
 }
@@ -96,11 +106,22 @@ function speedPlot(all, axis, context) {
             class: "line",
             d: pathThrough(points.map((p) => [x(p.contextTokens), y(p.decodeTokensPerSecond)])),
           }),
-          ...points.map((p) => dot(p, x(p.contextTokens), y(p.decodeTokensPerSecond), rate(p.decodeTokensPerSecond))),
+          ...points.map((p) =>
+            dot(
+              p,
+              x(p.contextTokens),
+              y(p.decodeTokensPerSecond),
+              rate(p.decodeTokensPerSecond),
+              isTooSlow(p) ? "poor" : undefined,
+            ),
+          ),
         ];
       },
     }),
-    legend([["band", "Four in five measurements should fall here"]]),
+    legend([
+      ["band", "Four in five measurements should fall here"],
+      points.some(isTooSlow) && ["dot poor", "Too slow"],
+    ]),
   );
 }
 
@@ -133,7 +154,7 @@ export function contextPlots({ contextCurve = [], evaluation }) {
             title: "Context",
             cell: (point) => [tokens(point.contextTokens), html("span", "phone", verdictBadge(point))],
           },
-          { title: "Verdict", class: "minor", cell: (point) => verdictBadge(point) },
+          { title: "Verdict", class: "minor", cell: verdictBadge },
           { title: "Memory", class: "number", cell: (point) => gib(point.requiredGib) },
           { title: "Decode, context full", class: "number", cell: decodeFigure },
         ],
@@ -142,7 +163,7 @@ export function contextPlots({ contextCurve = [], evaluation }) {
       html(
         "p",
         "footnote",
-        "Each row is with that context full, where decode is at its slowest. " +
+        "Each row is with that context full, where decode is at its slowest, and its memory counts the headroom. " +
           `The speed at the top of the page is for a request that uses ${whole(cachedTokens + promptTokens + outputTokens)} tokens of it.`,
       ),
     ),

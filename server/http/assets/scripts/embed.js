@@ -2,7 +2,19 @@
 
 import { evaluate } from "./api.js";
 import { byId, fill, html } from "./dom.js";
-import { amount, counted, decodeRange, gib, label, rate, setupName, tenths, tokens } from "./format.js";
+import {
+  amount,
+  counted,
+  decodeRange,
+  gib,
+  label,
+  neededGib,
+  rate,
+  setupName,
+  tenths,
+  tokens,
+  withoutBrand,
+} from "./format.js";
 import { currentSettings, pairLink } from "./links.js";
 import { refusedSetting, settingTitle } from "./refusals.js";
 import { gradeRing, memoryBar, verdictBadge } from "./widgets.js";
@@ -34,7 +46,7 @@ function card({ evaluation: cell, model, hardware }, href) {
         "div",
         "names",
         html("h1", { title: model.name }, model.name),
-        html("p", { class: "quiet", title: name }, "on ", name),
+        html("p", { class: "quiet", title: name }, "on ", cell.machineId ? withoutBrand(name, hardware.vendor) : name),
         html("p", "", verdictBadge(cell)),
       ),
     ),
@@ -52,11 +64,11 @@ function card({ evaluation: cell, model, hardware }, href) {
               html("b", "", `${rate(speed.decodeTokensPerSecond)} `),
               html("span", "quiet", decodeRange(speed), concurrency > 1 && " each"),
             ),
-            html("span", "quiet", `${tenths(memory.requiredGib ?? 0)} of ${gib(memory.availableGib)}`),
+            html("span", "quiet", `${tenths(neededGib(cell))} of ${gib(memory.availableGib)}`),
           ),
           memoryBar(memory),
         )
-      : html("p", "reason", cell.reason?.message),
+      : html("p", { class: "reason", title: cell.reason?.message }, cell.reason?.message),
     html("p", "spread foot", html("span", "quiet", label(cell.basis, "BASIS")), reportLink(href)),
   ];
 }

@@ -1,7 +1,7 @@
 // Numbers and enums as people read them. An absent number is zero. Numbers follow
 // catalog/base/format.h, and tests/format_cases.tsv holds both to one set of cases.
 
-/** @import {Cost, Evaluation, Hardware, Model, Price, Speed} from "./types.js" */
+/** @import {Cost, Evaluation, Hardware, Model, Speed} from "./types.js" */
 
 /** @param {number} value */
 export const whole = (value = 0) => Math.round(value).toLocaleString("en-US");
@@ -107,15 +107,45 @@ export function label(value = "", prefix = "") {
   return LABELS[value] ?? words.slice(0, 1) + words.slice(1).toLowerCase();
 }
 
+/** @param {Evaluation} cell */
+export const hasOutdatedPrice = (cell) => cell.caveats?.includes("CAVEAT_PRICE_OUTDATED") ?? false;
+
 /**
- * What a price buys, what sort it is and when it held. No price is shown
- * without this.
- * @param {Price} price
+ * What sort of price a cell's devices have, and when it held. No price is shown without this.
+ * @param {Evaluation} cell
  */
-export function priceTerms(price) {
-  const kind = label(price.priceKind, "PRICE_KIND") || "Not known what it buys";
-  const basis = label(price.priceBasis, "PRICE_BASIS").toLowerCase() || "unspecified";
-  return `${kind}, ${basis} price, ${price.priceDate?.replaceAll("-", "\u2011") ?? "undated"}`;
+export function priceSource(cell) {
+  return [
+    `${label(cell.priceBasis, "PRICE_BASIS").toLowerCase() || "unspecified"} price`,
+    cell.priceDate?.replaceAll("-", "\u2011") ?? "undated",
+    cell.cost?.condition === "CONDITION_USED" && "used",
+    hasOutdatedPrice(cell) && "outdated",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/**
+ * The same, after what the price buys.
+ * @param {Evaluation} cell
+ */
+export function priceTerms(cell) {
+  const cards = cell.priceKind === "PRICE_KIND_CARD" && (cell.options?.deviceCount ?? 1) > 1;
+  const kind = cards ? "Cards only" : label(cell.priceKind, "PRICE_KIND") || "Not known what it buys";
+  return `${kind}, ${priceSource(cell)}`;
+}
+
+/**
+ * What a cell's hardware costs, for the line under a heading.
+ * @param {Evaluation} cell
+ * @param {boolean} withComputer Whether to add the price with a computer around bare cards.
+ */
+export function priceLine(cell, withComputer) {
+  const { currency, devices, host, total, rented } = cell.cost ?? {};
+  if (rented) return `${hourlyCost(cell.cost)} to rent`;
+  if (!devices) return total ? `about ${money(total, currency)} for the computer` : "no known price";
+  const inAll = withComputer && host ? `, about ${money(total, currency)} with a computer` : "";
+  return `${money(devices, currency)} (${priceTerms(cell).toLowerCase()})${inAll}`;
 }
 
 /** @param {string | number} text JSON gives a 64-bit integer as a string. */
@@ -152,11 +182,16 @@ export function setupName({ machineName, options: { deviceCount = 1 } = {} }, de
   return machineName ?? (deviceCount > 1 ? `${deviceCount} × ${deviceName}` : deviceName);
 }
 
-/** @param {Evaluation} cell */
-export const hasOutdatedPrice = (cell) => cell.caveats?.includes("CAVEAT_PRICE_OUTDATED") ?? false;
+/**
+ * Drops the maker's words from a device's or machine's name, where there is little room.
+ * @param {string} name
+ * @param {string} [vendor]
+ */
+export const withoutBrand = (name, vendor) => name.replaceAll(`${vendor} `, "").replaceAll("GeForce ", "");
 
-/** @param {Hardware} hardware */
-export function hardwareFacts(hardware) {
-  const price = `${dollars(hardware.priceUsd)} (${priceTerms(hardware).toLowerCase()})`;
-  return `${hardwareSize(hardware)} · ${hardware.priceUsd ? price : "no known price"}`;
-}
+/**
+ * The memory that a cell takes. A tight fit does without the optional headroom that `requiredGib` counts.
+ * @param {Evaluation} cell
+ */
+export const neededGib = ({ fit, memory: { requiredGib = 0, headroomGib = 0 } = {} }) =>
+  requiredGib - (fit === "FIT_TIGHT" ? headroomGib : 0);

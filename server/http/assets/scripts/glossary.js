@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 
 const TERMS = {
   Verdict:
-    "The answer in a word or two. “Runs well” means that the model fits, is fast enough for the workload and keeps its quality. " +
+    "The answer in a word or two. “Runs well” means that the model fits, decodes fast enough for the workload and keeps its quality. " +
     "“Tight fit” leaves no memory to spare.",
   Grade:
     "A score out of 100 that weighs how good the model is, how fast it runs and how well it fits. " +
@@ -15,6 +15,8 @@ const TERMS = {
   Token: "The unit that models read and write, about ¾ of a word. People read about 5 a second.",
   Decode:
     "How fast the answer appears, in tokens a second (tok/s). Its range is where 4 measurements in 5 should fall.",
+  "First token":
+    "The wait before the answer starts, while the model reads the prompt. The verdict does not count it, so look at it too.",
   "Speed basis":
     "Every speed is an estimate. A calibrated one rests on measurements of that device or similar ones. An extrapolated one does not, and is less sure.",
   Offload:

@@ -5,10 +5,9 @@ import { browse } from "./browse.js";
 import { byId } from "./dom.js";
 import { changed, currentSettings, pairLink, withQuery } from "./links.js";
 import { listSettings } from "./list_settings.js";
-import { machineButton } from "./machine.js";
+import { machineButton, settingsFor } from "./machine.js";
 import { picker } from "./picker.js";
 
-const form = /** @type {HTMLFormElement} */ (byId("pair"));
 const { model = "", hardware = "" } = byId("home").dataset;
 
 /**
@@ -24,22 +23,30 @@ function searchBox(kind, id) {
 
 const boxes = { model: searchBox("model", model), hardware: searchBox("hardware", hardware) };
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
+/**
+ * Goes to the report or the list for what the boxes hold.
+ * @param {(settings: URLSearchParams) => URLSearchParams} keep Which of this page's settings go along.
+ */
+function check(keep = (settings) => settings) {
   const names = { model: boxes.model.value(), hardware: boxes.hardware.value() };
   if (names.model && names.hardware) {
-    location.assign(pairLink("can-run", names.model, names.hardware, currentSettings()));
+    location.assign(pairLink("can-run", names.model, names.hardware, keep(currentSettings())));
   } else if (names.model || names.hardware) {
-    location.assign(withQuery("/", changed(listSettings(names.model ? "model" : "hardware"), names)));
+    location.assign(withQuery("/", changed(keep(listSettings(names.model ? "model" : "hardware")), names)));
   } else {
     byId("model").focus();
   }
+}
+
+byId("pair").addEventListener("submit", (event) => {
+  event.preventDefault();
+  check();
 });
 
 byId("pair-help").append(
   machineButton(boxes.hardware.value, (machine) => {
     boxes.hardware.set(machine);
-    form.requestSubmit();
+    check((settings) => settingsFor(machine, settings));
   }),
 );
 

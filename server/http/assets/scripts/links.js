@@ -6,6 +6,11 @@
 /** The fields of Options and Buyer, as the server lists them. */
 const OPTIONS = (document.body.dataset.options ?? "").split(" ");
 
+/** What a list and a report pass to each other. */
+export const LIST_AND_REPORT_SETTINGS = ["workload", "concurrency", "host_memory_gib"];
+
+export const currentQuery = () => new URLSearchParams(location.search);
+
 /**
  * @param {URLSearchParams} query
  * @param {string[]} names
@@ -24,7 +29,7 @@ export const optionsOf = (query, more) =>
   only(query, [...more, ...[...query.keys()].filter((name) => OPTIONS.includes(name.split(".")[0]))]);
 
 /** A report's or a card's. */
-export const currentSettings = () => optionsOf(new URLSearchParams(location.search), ["quant", "workload", "file_gib"]);
+export const currentSettings = () => optionsOf(currentQuery(), ["quant", "workload", "file_gib"]);
 
 /**
  * @param {URLSearchParams} query
@@ -40,6 +45,13 @@ export function changed(query, changes) {
   if (result.get("quant") !== query.get("quant")) result.delete("file_gib");
   return result;
 }
+
+/**
+ * @param {URLSearchParams} query
+ * @param {string[]} names A group's name, such as parallel, stands for all its fields.
+ */
+export const without = (query, names) =>
+  new URLSearchParams([...query].filter(([name]) => !names.includes(name.split(".")[0])));
 
 /**
  * Returns the settings that ask for some of an answer's options again.
@@ -91,12 +103,10 @@ export function pairLink(page, model, hardware, settings) {
  */
 export function cellLink(cell, settings) {
   const { deviceCount = 1 } = cell.machineId ? {} : (cell.options ?? {});
-  const query = changed(settings, {
+  const stale = ["file_gib", "gpu_layers", "cpu_moe_layers", ...(cell.options?.parallel ? [] : ["parallel"])];
+  const query = changed(without(settings, stale), {
     quant: cell.quant,
     device_count: deviceCount > 1 ? deviceCount : undefined,
-    file_gib: undefined,
-    gpu_layers: undefined,
-    cpu_moe_layers: undefined,
   });
   return pairLink("can-run", cell.modelId, cell.machineId ?? cell.hardwareId, query);
 }
@@ -109,7 +119,7 @@ export function cellLink(cell, settings) {
  * @param {URLSearchParams} settings
  */
 export function listLink(kind, name, settings) {
-  return withQuery("/", changed(only(settings, ["workload", "concurrency"]), { [kind]: name }));
+  return withQuery("/", changed(only(settings, LIST_AND_REPORT_SETTINGS), { [kind]: name }));
 }
 
 /**

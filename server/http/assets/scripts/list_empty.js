@@ -3,7 +3,7 @@
 import { matrix } from "./api.js";
 import { html } from "./dom.js";
 import { rate } from "./format.js";
-import { changed, withQuery } from "./links.js";
+import { changed, currentQuery, withQuery } from "./links.js";
 import { listed } from "./list_rows.js";
 import { matrixQuery } from "./list_settings.js";
 
@@ -90,10 +90,9 @@ async function stepsFor(listing, settings) {
  * @returns {Promise<Child[]>}
  */
 export async function explainEmpty(listing, settings) {
-  const address = new URLSearchParams(location.search);
   const [reason, steps] = await Promise.all([reasonFor(listing, settings), stepsFor(listing, settings)]);
   const links = steps.map(([words, changes]) =>
-    html("a", { href: withQuery("/", changed(address, changes)), "data-stay": "" }, words),
+    html("a", { href: withQuery("/", changed(currentQuery(), changes)), "data-stay": "" }, words),
   );
   const otherwise = listing.model
     ? "Describe a larger machine above, or try a smaller model."

@@ -19,6 +19,14 @@ const CANDIDATE_COUNT = 200;
 const isCalibrated = ({ cell }) => cell.basis === "BASIS_MEASURED_DEVICE" || cell.basis === "BASIS_SIMILAR_DEVICES";
 
 /**
+ * The decode speed that a pick must reach: its own, or the list's minimum if that is more.
+ * @param {URLSearchParams} settings
+ * @param {number} tokensPerSecond
+ */
+const leastSpeed = (settings, tokensPerSecond = 0) =>
+  Math.max(Number(settings.get("min_decode_tokens_per_second")) || 0, tokensPerSecond);
+
+/**
  * Finds the cheapest setups at a current price and a sound quant, within the list's filters. They are asked for
  * apart from the rows, since a row's best quant may miss a target that a smaller one meets.
  * @param {Listing} listing
@@ -47,11 +55,10 @@ export async function findPicks(listing, settings, workload) {
     return pick && { ...pick, unmeasured: rows[0].usd === pick.usd ? undefined : rows[0] };
   }
 
-  const least = Math.max(Number(query.min_decode_tokens_per_second) || 0, workload.targetTokensPerSecond ?? 0);
   const [comfortable, usable] = await Promise.all([
     cheapest({
       worst_fit: "runs_well",
-      min_decode_tokens_per_second: String(least),
+      min_decode_tokens_per_second: String(leastSpeed(settings, workload.targetTokensPerSecond)),
       max_ttft_ms: String(workload.targetTtftMs ?? 0),
     }),
     cheapest({ exclude_too_slow: "true" }),
@@ -94,10 +101,12 @@ function pickPanel(title, meaning, pick) {
 /**
  * @param {Picks} picks
  * @param {Entry} workload
+ * @param {URLSearchParams} settings
  */
-export function pickPanels({ comfortable, usable }, workload) {
-  const targets = `${rate(workload.targetTokensPerSecond)} or more, and a first token within ${duration(workload.targetTtftMs)}`;
-  const least = rate(workload.usableTokensPerSecond);
+export function pickPanels({ comfortable, usable }, workload, settings) {
+  const target = rate(leastSpeed(settings, workload.targetTokensPerSecond));
+  const targets = `${target} or more, and a first token within ${duration(workload.targetTtftMs)}`;
+  const least = rate(leastSpeed(settings, workload.usableTokensPerSecond));
   return html(
     "div",
     "list-picks",

@@ -1,8 +1,20 @@
 // A list's rows: their names, prices and order, and the table of them.
 
 import { fill, html } from "./dom.js";
-import { dollars, hardwareSize, hasOutdatedPrice, label, modelSize, priceTerms, setupName, whole } from "./format.js";
-import { cellLink, only } from "./links.js";
+import {
+  dollars,
+  duration,
+  hardwareSize,
+  hasOutdatedPrice,
+  label,
+  modelSize,
+  priceSource,
+  priceTerms,
+  setupName,
+  whole,
+  withoutBrand,
+} from "./format.js";
+import { cellLink, LIST_AND_REPORT_SETTINGS, only } from "./links.js";
 import { pricesWhole } from "./list_settings.js";
 import { COLUMNS, rowName } from "./report_tables.js";
 import { noted, table } from "./widgets.js";
@@ -18,16 +30,11 @@ const FIRST_ROW_COUNT = 100;
  * @param {Evaluation} cell
  * @param {boolean} withComputer
  */
-export function priceNote(cell, withComputer) {
-  const { devices, host, condition } = cell.cost ?? {};
-  if (!devices) return "A rough price for such a computer";
-  const terms = [priceTerms(cell), condition === "CONDITION_USED" && "used", hasOutdatedPrice(cell) && "outdated"]
-    .filter(Boolean)
-    .join(", ");
-  if (!withComputer || !host) return terms;
-  // The sum says what the price buys, which the terms start with.
+function priceNote(cell, withComputer) {
+  const { devices, host } = cell.cost ?? {};
+  if (!withComputer || !host) return priceTerms(cell);
   const cards = (cell.options?.deviceCount ?? 1) > 1 ? "Cards" : "Card";
-  return `${cards} ${dollars(devices)} (${terms.slice(terms.indexOf(", ") + 2)}) + computer ${dollars(host)}`;
+  return `${cards} ${dollars(devices)} (${priceSource(cell)}) + computer ${dollars(host)}`;
 }
 
 /**
@@ -37,7 +44,7 @@ export function priceNote(cell, withComputer) {
  * @returns {Listed}
  */
 export function listed({ model, catalog }, settings, cell) {
-  const href = cellLink(cell, only(settings, ["workload", "concurrency", "host_memory_gib"]));
+  const href = cellLink(cell, only(settings, LIST_AND_REPORT_SETTINGS));
   const withComputer = pricesWhole(settings);
   const price = { usd: cell.cost?.[withComputer ? "total" : "devices"], priceNote: priceNote(cell, withComputer) };
   if (!model) {
@@ -52,7 +59,7 @@ export function listed({ model, catalog }, settings, cell) {
     cell,
     href,
     name: setupName(cell, name),
-    shortName: setupName(cell, name.replace(`${device?.vendor} `, "")),
+    shortName: setupName(cell, withoutBrand(name, device?.vendor)),
     size: device && hardwareSize(device) + each,
     ...price,
   };
@@ -132,13 +139,14 @@ export function listTable(name, { model }, rows, comfortable) {
       const { cell, href, size } = row;
       const at = comfortable?.cell.quant === cell.quant ? "" : `, at ${comfortable?.cell.quant}`;
       const pill = row === marked && html("span", "pill", `Cheapest comfortable${at}`);
-      return rowName(cell, [html("a", { href }, row.name), " ", pill], size, cell.quant, label(cell.basis, "BASIS"));
+      const extras = [cell.quant, `first token in ${duration(cell.speed?.ttftMs)}`, label(cell.basis, "BASIS")];
+      return rowName(cell, [html("a", { href }, row.name), " ", pill], size, ...extras);
     },
   };
-  const { grade, fit, quant, memory, decode, safeContext } = COLUMNS;
+  const { grade, fit, quant, memory, decode, ttft, safeContext } = COLUMNS;
   const columns = model
-    ? [first, ofCell(grade, "minor"), ...[fit, quant, decode].map((column) => ofCell(column)), BASIS, PRICE]
-    : [first, ...[grade, fit, quant, memory, safeContext, decode].map((column) => ofCell(column)), BASIS];
+    ? [first, ofCell(grade, "minor"), ...[fit, quant, decode, ttft].map((column) => ofCell(column)), BASIS, PRICE]
+    : [first, ...[grade, fit, quant, memory, safeContext, decode, ttft].map((column) => ofCell(column)), BASIS];
 
   const shown = rows.filter((row, i) => i < FIRST_ROW_COUNT || row === marked);
   const frame = html("div", "", table(name, columns, shown, marked));

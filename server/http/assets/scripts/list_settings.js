@@ -3,9 +3,9 @@
 import { Refusal } from "./api.js";
 import { byId, fill } from "./dom.js";
 import { exact, label } from "./format.js";
-import { only } from "./links.js";
+import { currentQuery, currentSettings, only } from "./links.js";
 import { nameOfParts } from "./machine.js";
-import { settingTitle } from "./refusals.js";
+import { checkChoice, settingTitle } from "./refusals.js";
 import { offer, plainChoices, USER_CHOICES, workloadChoices } from "./selectors.js";
 
 /** @import {Choice} from "./selectors.js" */
@@ -26,7 +26,7 @@ const OWN_CHOICES = {
   model: {
     fits: [["only", ""]],
     order: [
-      ["", "Cheapest usable"],
+      ["", "Price, slow ones last"],
       ["price", "Price"],
       ["score", "Grade"],
       ["speed", "Speed"],
@@ -50,19 +50,18 @@ const OWN_CHOICES = {
  * Those in the address that the list for a model, or for hardware, takes.
  * @param {"model" | "hardware"} kind
  */
-export const listSettings = (kind) => only(new URLSearchParams(location.search), NAMES[kind]);
+export const listSettings = (kind) => only(currentQuery(), NAMES[kind]);
 
 /**
- * Refuses a value of the page's own settings as the server would one of its.
+ * Refuses a value of the page's own settings as the server would one of its. A
+ * report's setting is refused too, or the list would seem to answer for it.
  * @param {"model" | "hardware"} kind
  * @param {URLSearchParams} settings
  */
 export function checkOwnSettings(kind, settings) {
-  for (const [name, choices] of Object.entries(OWN_CHOICES[kind])) {
-    const values = choices.flatMap(([value]) => value || []);
-    const value = settings.get(name);
-    if (value && !values.includes(value)) throw new Refusal(`${name}: must be “${values.join("”, “")}” or left out`);
-  }
+  for (const [name, choices] of Object.entries(OWN_CHOICES[kind])) checkChoice(name, choices, settings);
+  const unused = [...currentSettings().keys()].find((name) => !settings.has(name));
+  if (unused) throw new Refusal(`${unused}: a list has no such setting, but each row's report has`);
 }
 
 /** @param {URLSearchParams} settings */

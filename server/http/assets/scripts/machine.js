@@ -3,7 +3,7 @@
 
 import { findMatches } from "./api.js";
 import { fill, html } from "./dom.js";
-import { changed, currentSettings, pairLink } from "./links.js";
+import { currentSettings, pairLink, without } from "./links.js";
 import { picker } from "./picker.js";
 import { withoutFieldNames } from "./refusals.js";
 
@@ -190,7 +190,18 @@ export function machineButton(present, onDescribed) {
 }
 
 /**
- * The same for a report, which it replaces with that on the new machine.
+ * Returns the settings that still hold on a newly described machine. It has its
+ * own count and RAM, and a placement suits only the old one.
+ * @param {Match} machine
+ * @param {URLSearchParams} settings
+ */
+export function settingsFor({ parts }, settings) {
+  const ram = parts?.ramGib ? ["host_memory_gib"] : [];
+  return without(settings, ["device_count", "gpu_layers", "cpu_moe_layers", "parallel", ...ram]);
+}
+
+/**
+ * The button for a report, which it replaces with that on the new machine.
  * @param {string} model
  * @param {string} hardware
  */
@@ -199,15 +210,7 @@ export function reportMachineButton(model, hardware) {
     const count = Number(currentSettings().get("device_count"));
     return count > 1 && !/^\d+x-/.test(hardware) ? `${count}x-${hardware}` : hardware;
   }
-  return machineButton(present, ({ id, parts }) => {
-    const settings = currentSettings();
-    // A machine has its own count and RAM, and a placement suits only the old one.
-    const stale = [...settings.keys()].filter(
-      (name) =>
-        /^(device_count|gpu_layers|cpu_moe_layers|parallel\b)/.test(name) ||
-        (parts?.ramGib && name === "host_memory_gib"),
-    );
-    const kept = changed(settings, Object.fromEntries(stale.map((name) => [name, undefined])));
-    location.assign(pairLink("can-run", model, id, kept));
-  });
+  return machineButton(present, (machine) =>
+    location.assign(pairLink("can-run", model, machine.id, settingsFor(machine, currentSettings()))),
+  );
 }

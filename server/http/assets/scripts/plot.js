@@ -16,6 +16,8 @@ import { fill, html, svg } from "./dom.js";
 /** @typedef {(value: number) => number} Scale From a value to pixels. */
 
 const MARGIN = { top: 28, right: 20, bottom: 42, left: 44 };
+/** How near a mark a tap must be, in pixels. */
+const REACH = 28;
 
 /**
  * Returns round ticks from 0 to at least `max`.
@@ -69,6 +71,25 @@ function spaced(ticks, scale, gap) {
 
 /** @param {number[][]} points In pixels. */
 export const pathThrough = (points) => `M${points.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join("L")}`;
+
+/**
+ * Returns a sheet to lay over a plot's marks, which takes the pointer's events,
+ * and a function that finds the mark within reach of one.
+ * @template {{x: number, y: number}} Mark
+ * @param {Mark[]} marks In pixels.
+ * @param {(mark: Mark) => number} lead How many pixels nearer than it is a mark counts as.
+ */
+export function tapSurface(marks, lead = () => 0) {
+  const surface = svg("rect", { class: "surface", width: "100%", height: "100%" });
+  /** @param {MouseEvent} event */
+  function nearest({ clientX, clientY }) {
+    const { left, top } = surface.getBoundingClientRect();
+    const distances = marks.map((mark) => Math.hypot(left + mark.x - clientX, top + mark.y - clientY) - lead(mark));
+    const least = Math.min(...distances);
+    return least <= REACH ? marks[distances.indexOf(least)] : undefined;
+  }
+  return { surface, nearest };
+}
 
 /**
  * @param {object} spec

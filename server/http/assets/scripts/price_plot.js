@@ -2,7 +2,7 @@
 
 import { fill, html, svg } from "./dom.js";
 import { dollars, exact, hasOutdatedPrice, whole } from "./format.js";
-import { logTicks, pathThrough, plot } from "./plot.js";
+import { logTicks, pathThrough, plot, tapSurface } from "./plot.js";
 import { decodeLine, legend, verdictBadge } from "./widgets.js";
 
 /** @import {Picks} from "./list_picks.js" */
@@ -12,12 +12,11 @@ import { decodeLine, legend, verdictBadge } from "./widgets.js";
 /** @typedef {{point: Point, x: number, y: number}} Placed In pixels. */
 
 const HINT = "Tap or point at a mark for its figures.";
-/** How near a mark a tap must be, in pixels. */
-const REACH = 28;
 /** The frontier's names stand on this many lines above the marks. */
 const NAME_LINES = 6;
 const LINE_HEIGHT = 16;
 const LETTER_WIDTH = 6.4;
+const BOLD_LETTER_WIDTH = 7;
 const POLE_GAP = 5;
 
 /** @type {Record<string, string>} */
@@ -55,30 +54,39 @@ function stepNames(steps, best, top, right) {
     .sort((a, b) => a.x - b.x)
     .flatMap((placed) => {
       const { point, x, y } = placed;
-      const end = x + 4 + point.shortName.length * LETTER_WIDTH;
-      const line = Math.max(-1, ...flags.filter((flag) => flag.end > x - 6).map((flag) => flag.line)) + 1;
+      const width = point.shortName.length * (placed === best ? BOLD_LETTER_WIDTH : LETTER_WIDTH);
+      // The best is named even at the edge, where its pole ends under its name.
+      const start = placed === best ? Math.min(x + 4, right - width) : x + 4;
+      const end = start + width;
+      const line = Math.max(-1, ...flags.filter((flag) => flag.end > start - 10).map((flag) => flag.line)) + 1;
       const lineCount = best && x < best.x ? NAME_LINES - 1 : NAME_LINES;
-      if (end > right || line >= lineCount) return [];
+      if ((placed !== best && end > right) || line >= lineCount) return [];
       flags.push({ end, line });
       const baseline = top + (line + 1) * LINE_HEIGHT - 4;
       return [
-        svg("line", { class: "pole", x1: x, x2: x, y1: baseline - 9, y2: y }),
-        svg("text", { class: placed === best ? "name best" : "name", x: x + 4, y: baseline }, point.shortName),
+        svg("line", { class: "pole", x1: x, x2: x, y1: baseline + (start > x ? -9 : 3), y2: y }),
+        svg("text", { class: placed === best ? "name best" : "name", x: start, y: baseline }, point.shortName),
       ];
     });
 }
+
+/** @param {Point} point */
+const toneOf = ({ cell }) => POOR_VERDICTS[cell.verdict] ?? (cell.fit === "FIT_OFFLOAD" ? "offloaded" : "fitting");
+
+/** @param {Point} point */
+const isSystem = ({ cell }) => cell.priceKind === "PRICE_KIND_SYSTEM";
 
 /**
  * @param {Placed} placed
  * @param {boolean} step Whether it is on the frontier.
  */
-function mark({ point: { cell }, x, y }, step) {
+function mark({ point, x, y }, step) {
   const r = step ? 5 : 3;
-  const tone = POOR_VERDICTS[cell.verdict] ?? (cell.fit === "FIT_OFFLOAD" ? "offloaded" : "fitting");
+  const tone = toneOf(point);
   const style = `point ${tone}${step ? " step" : ""}`;
   if (tone === "low-quality")
     return svg("polygon", { class: style, points: `${x},${y - 4} ${x + 4},${y + 3} ${x - 4},${y + 3}` });
-  return cell.priceKind === "PRICE_KIND_SYSTEM"
+  return isSystem(point)
     ? svg("rect", { class: style, x: x - r, y: y - r, width: 2 * r, height: 2 * r, rx: 1 })
     : svg("circle", { class: style, cx: x, cy: y, r });
 }
@@ -100,23 +108,14 @@ const figuresOf = ({ cell, name, usd, priceNote, href }) => [
  */
 function readableMarks(placed, steps, readout, tapped) {
   const ring = svg("g", "highlight");
-  const surface = svg("rect", { class: "surface", width: "100%", height: "100%" });
+  // A finger covers several marks, of which the frontier's is the likeliest to be meant.
+  const { surface, nearest } = tapSurface(placed, (it) => (steps.includes(it) ? 4 : 0));
   const held = () => placed.find(({ point }) => point === tapped.point);
 
   /** @param {Placed | undefined} chosen */
   function read(chosen) {
     fill(readout, chosen ? figuresOf(chosen.point) : HINT);
     fill(ring, chosen && svg("circle", { cx: chosen.x, cy: chosen.y, r: 8 }));
-  }
-
-  /** @param {MouseEvent} event */
-  function nearest({ clientX, clientY }) {
-    const { left, top } = surface.getBoundingClientRect();
-    // A finger covers several marks, of which the frontier's is the likeliest to be meant.
-    const distance = (/** @type {Placed} */ it) =>
-      Math.hypot(left + it.x - clientX, top + it.y - clientY) - (steps.includes(it) ? 4 : 0);
-    const best = placed.reduce((a, b) => (distance(b) < distance(a) ? b : a));
-    return distance(best) <= REACH ? best : undefined;
   }
 
   surface.addEventListener("click", (event) => {
@@ -160,6 +159,7 @@ export function pricePlot(rows, { comfortable, usable }, withComputers) {
   const prices = logTicks(points.map((point) => point.usd));
   const speeds = logTicks(points.map((point) => point.speed));
   const headroom = NAME_LINES * LINE_HEIGHT;
+  const tones = points.map(toneOf);
   const unplotted = rows.length - priced.length;
 
   return html(
@@ -197,11 +197,11 @@ export function pricePlot(rows, { comfortable, usable }, withComputers) {
     }),
     readout,
     legend([
-      ["fitting", "Cards"],
-      ["fitting system", "Sold as a whole machine"],
-      ["offloaded", "With offload"],
-      ["low-quality", "Low-quality quant"],
-      ["too-slow", "Too slow"],
+      !points.every(isSystem) && ["fitting", "Cards"],
+      points.some(isSystem) && ["fitting system", "Sold as a whole machine"],
+      tones.includes("offloaded") && ["offloaded", "With offload"],
+      tones.includes("low-quality") && ["low-quality", "Low-quality quant"],
+      tones.includes("too-slow") && ["too-slow", "Too slow"],
       ["ladder", "Faster than any cheaper good choice"],
       comfortable !== undefined && ["comfortable", "Cheapest comfortable"],
     ]),

@@ -2,6 +2,8 @@
 
 import { Refusal } from "./api.js";
 
+/** @import {Choice} from "./selectors.js" */
+
 /** What a page is about. It cannot go on without them. */
 const SUBJECTS = ["model", "hardware"];
 
@@ -35,6 +37,18 @@ export function refusedSetting(error, query) {
     .replace(`"${blamed[1]}" is `, "it is ")
     .replace(/^must /, "it must ");
   return { name: blamed[0], value: blamed[1], reason: `${reason[0].toUpperCase()}${reason.slice(1)}.` };
+}
+
+/**
+ * Refuses a setting that only the page knows, in the server's form, unless it is one of `choices`.
+ * @param {string} name
+ * @param {Choice[]} choices
+ * @param {URLSearchParams} query
+ */
+export function checkChoice(name, choices, query) {
+  const values = choices.flatMap(([value]) => value || []);
+  const value = query.get(name);
+  if (value && !values.includes(value)) throw new Refusal(`${name}: must be “${values.join("”, “")}” or left out`);
 }
 
 /**

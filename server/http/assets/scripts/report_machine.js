@@ -1,11 +1,11 @@
 // The report's hardware: what it is, what each device holds, and what it costs.
 
 import { html, withWidth } from "./dom.js";
-import { counted, exact, gib, hardwareSize, hourlyCost, money, priceTerms, whole } from "./format.js";
+import { counted, exact, gib, hardwareSize, money, priceLine, priceTerms, whole } from "./format.js";
 import { figure, findingList } from "./widgets.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {DeviceShare, Evaluation, Hardware, Report} from "./types.js" */
+/** @import {DeviceShare, Hardware, Report} from "./types.js" */
 
 /**
  * @param {Report} report
@@ -22,21 +22,12 @@ function sizeOf({ evaluation: { options: { deviceCount = 1 } = {} }, hardware, m
   return sizes.join(" + ");
 }
 
-/** @param {Evaluation} cell */
-function priceOf(cell) {
-  const { currency, devices, host, total, rented } = cell.cost ?? {};
-  if (rented) return `${hourlyCost(cell.cost)} to rent`;
-  if (!devices) return total ? `about ${money(total, currency)} for the computer` : "no known price";
-  const inAll = cell.machineId && host ? `, about ${money(total, currency)} with the computer` : "";
-  return `${money(devices, currency)} (${priceTerms(cell).toLowerCase()})${inAll}`;
-}
-
 /**
  * The line under the report's heading.
  * @param {Report} report
  * @param {Map<string, Hardware>} devices Those of a machine with mixed ones.
  */
-export const machineFacts = (report, devices) => `${sizeOf(report, devices)} · ${priceOf(report.evaluation)}`;
+export const machineFacts = (report, devices) => `${sizeOf(report, devices)} · ${priceLine(report.evaluation, true)}`;
 
 /**
  * Identical devices that hold the same are one row.
@@ -94,16 +85,14 @@ export function deviceMemory({ evaluation: { devices: shares = [], parallelism }
  * @returns {Child[]} Empty if nothing is known, not even why.
  */
 export function costs({ evaluation: cell, assumptions = [], machine }) {
-  const { currency, devices, host, total, hostMemoryGib, perHour, perMillionOutputTokens, rented, condition } =
-    cell.cost ?? {};
+  const { currency, devices, host, total, hostMemoryGib, perHour, perMillionOutputTokens, rented } = cell.cost ?? {};
   const { deviceCount = 1, concurrency = 1, traffic } = cell.options ?? {};
   const cards = cell.priceKind === "PRICE_KIND_CARD";
   const dated = machine?.priceDate ? `, as of ${machine.priceDate}` : "";
   const figures = [
     devices &&
       figure(
-        (cards ? (deviceCount > 1 ? `${deviceCount} cards` : "The card") : "Price") +
-          (condition === "CONDITION_USED" ? ", used" : ""),
+        cards ? (deviceCount > 1 ? `${deviceCount} cards` : "The card") : "Price",
         money(devices, currency),
         priceTerms(cell),
       ),

@@ -1,7 +1,7 @@
 // The report's tables: by workload, by quant, and other models.
 
 import { html } from "./dom.js";
-import { amount, duration, gib, label, modelSize, tokens } from "./format.js";
+import { amount, duration, gib, label, modelSize, neededGib, tokens } from "./format.js";
 import { cellLink, changed, withQuery } from "./links.js";
 import { decodeFigure, gradeBadge, noted, speedFootnote, table, verdictBadge } from "./widgets.js";
 
@@ -10,16 +10,18 @@ import { decodeFigure, gradeBadge, noted, speedFootnote, table, verdictBadge } f
 /** @import { Column } from "./widgets.js" */
 
 /** @param {Evaluation} cell */
-function memoryFigure({ memory, fit }) {
+function memoryFigure(cell) {
+  const { memory, fit } = cell;
   if (!memory) return "–";
-  const required = gib(memory.requiredGib);
-  return fit === "FIT_OFFLOAD" ? noted(required, `needs ${gib(memory.hostNeededGib)} of RAM`) : required;
+  const needed = gib(neededGib(cell));
+  if (fit === "FIT_TIGHT") return noted(needed, "before headroom");
+  return fit === "FIT_OFFLOAD" ? noted(needed, `needs ${gib(memory.hostNeededGib)} of RAM`) : needed;
 }
 
 /** @type {Record<string, Column<Evaluation>>} */
 export const COLUMNS = {
   grade: { title: "Grade", cell: gradeBadge },
-  fit: { title: "Verdict", class: "minor", cell: (cell) => verdictBadge(cell) },
+  fit: { title: "Verdict", class: "minor", cell: verdictBadge },
   quant: { title: "Quant", class: "minor", cell: (cell) => cell.quant },
   memory: { title: "Memory", class: "number minor", cell: memoryFigure },
   decode: { title: "Decode", class: "number", cell: decodeFigure },

@@ -1,12 +1,12 @@
 // The top of the report: the verdict, the main figures and the memory bar.
 
 import { html, withWidth } from "./dom.js";
-import { amount, counted, decodeRange, duration, gib, label, rate, tokens, whole } from "./format.js";
+import { amount, counted, decodeRange, duration, gib, label, neededGib, rate, tokens, whole } from "./format.js";
 import { deviceMemory } from "./report_machine.js";
 import { figure, gradeRing, legend, memoryBar, memoryParts } from "./widgets.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {Entry, Evaluation, Hardware, Memory, Report} from "./types.js" */
+/** @import {Entry, Evaluation, Hardware, Report} from "./types.js" */
 
 /**
  * @param {Report} report
@@ -73,20 +73,19 @@ function figures({ speed, serving, basis, options = {}, safeContextTokens, maxCo
   );
 }
 
-/**
- * @param {Memory} memory
- * @param {boolean} tight Whether it fits by using optional headroom.
- */
-function memoryBreakdown(memory, tight) {
-  const { requiredGib = 0, availableGib = 0, headroomGib = 0, offloadedGib } = memory;
-  const neededGib = requiredGib - (tight ? headroomGib : 0);
+/** @param {Evaluation} cell */
+function memoryBreakdown(cell) {
+  const { memory, fit } = cell;
+  if (!memory) return undefined;
+  const { requiredGib = 0, availableGib = 0, offloadedGib } = memory;
+  const tight = fit === "FIT_TIGHT";
   const spare = availableGib - requiredGib;
   /** @type {[string, string, number][]} */
   const keys = [
     ...memoryParts(memory),
     spare < 0 ? ["excess", tight ? "Headroom used" : "Over by", -spare] : ["free", "Free", spare],
   ];
-  const share = availableGib ? ` (${whole((100 * neededGib) / availableGib)}%)` : "";
+  const share = availableGib ? ` (${whole((100 * neededGib(cell)) / availableGib)}%)` : "";
   return html(
     "div",
     "memory",
@@ -97,7 +96,7 @@ function memoryBreakdown(memory, tight) {
       html(
         "p",
         "quiet",
-        html("b", "", gib(neededGib)),
+        html("b", "", gib(neededGib(cell))),
         ` of ${gib(availableGib)} usable${share}`,
         tight ? ", before optional headroom" : "",
         offloadedGib ? `, with ${gib(offloadedGib)} moved to RAM` : "",
@@ -132,7 +131,7 @@ export function verdict(report, runtimes, devices) {
       cell.scoreParts && scoreParts(cell.scoreParts),
     ),
     figures(cell),
-    cell.memory && memoryBreakdown(cell.memory, cell.fit === "FIT_TIGHT"),
+    memoryBreakdown(cell),
     deviceMemory(report, devices),
   ];
 }

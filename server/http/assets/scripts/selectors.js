@@ -1,7 +1,7 @@
 // Drop-downs that mirror the page's query.
 
 import { byId, fill, html } from "./dom.js";
-import { changed, withQuery } from "./links.js";
+import { changed, currentQuery, withQuery } from "./links.js";
 
 /** @import {Entry} from "./types.js" */
 
@@ -60,7 +60,7 @@ export function showOtherSettings(form, settings) {
   const controls = [...form.querySelectorAll("[name]")].map((control) => control.getAttribute("name"));
   const others = [...settings].filter(([name]) => !controls.includes(name));
   const reset = Object.fromEntries([...settings.keys(), ...controls].map((name) => [name, undefined]));
-  const href = withQuery(location.pathname, changed(new URLSearchParams(location.search), reset));
+  const href = withQuery(location.pathname, changed(currentQuery(), reset));
   fill(
     byId("other-settings"),
     others.length > 0 && `Also set: ${others.map(([name, value]) => `${name} = ${value}`).join(", ")}. `,

@@ -3,9 +3,9 @@
 import { followAddress } from "./address.js";
 import { listHardware, listQuants, listRuntimes, listWorkloads, planServing } from "./api.js";
 import { byId, fill, html } from "./dom.js";
-import { changed, optionsOf, withQuery } from "./links.js";
+import { changed, currentQuery, optionsOf, withQuery } from "./links.js";
 import { picker } from "./picker.js";
-import { withoutFieldNames } from "./refusals.js";
+import { checkChoice, withoutFieldNames } from "./refusals.js";
 import { entryChoices, foldOnPhone, offer, plainChoices, showOtherSettings, workloadChoices } from "./selectors.js";
 import { cheapestPlans, planDetail, planId, planTable } from "./serving_plans.js";
 import { costPlot } from "./serving_plot.js";
@@ -20,15 +20,21 @@ const PLAN_SETTINGS = ["workload", "max_ttft_p95_ms", "min_decode_tokens_per_sec
 /** The API has no default rate, but a link from a report should show something. */
 const ASSUMED_RATE = "1";
 
-/** The notes that say what was assumed. The others say why there is no plan, or what was left out. */
-const ASSUMPTION = /^(default_|costs$|no_spare$)/;
+/** The notes that say what was assumed. The others qualify the plans, or say why there is none. */
+const ASSUMPTION = /^default_/;
+
+/** @type {Choice[]} */
+const TO_CHOICES = [
+  ["", "Either"],
+  ["rent", "Rent"],
+  ["buy", "Buy"],
+];
 
 const { model = "" } = byId("serving").dataset;
 const form = /** @type {HTMLFormElement} */ (byId("settings"));
 const modelInput = /** @type {HTMLInputElement} */ (byId("model"));
 // The first model waits for the rest of the form. Another should not stand over the old one's plans.
 const modelBox = picker(modelInput, "model", { onPick: () => model && findPlans() });
-const currentQuery = () => new URLSearchParams(location.search);
 
 async function loadLists() {
   const [workloads, quants, runtimes, devices] = await Promise.all([
@@ -60,11 +66,7 @@ function showSettings({ workloads, quants, runtimes }) {
     workload: workloadChoices(workloads, query),
     quants: [["", "Any published"], ...plainChoices([...quants.keys()])],
     runtimes: [["", "Any for serving"], ...entryChoices(runtimes)],
-    to: [
-      ["", "Either"],
-      ["rent", "Rent"],
-      ["buy", "Buy"],
-    ],
+    to: TO_CHOICES,
   };
   for (const [name, choices] of Object.entries(offered)) offer(form, name, choices, query.get(name));
   const defaults = {
@@ -89,6 +91,7 @@ function showSettings({ workloads, quants, runtimes }) {
 async function load() {
   lists ??= await loadLists();
   const targetTokensPerSecond = showSettings(lists);
+  checkChoice("to", TO_CHOICES, currentQuery());
   const settings = optionsOf(currentQuery(), PLAN_SETTINGS);
   showOtherSettings(form, settings);
   if (!model) return undefined;
@@ -106,7 +109,8 @@ function inWords(notes) {
   const reworded = (message) =>
     message
       .replace(/min_decode_tokens_per_second of ([\d,.]*\d)/, "$1 tok/s for each user")
-      .replace(/max_ttft_p95_ms of ([\d,.]*\d)/, "a first token within $1 ms");
+      .replace(/max_ttft_p95_ms of ([\d,.]*\d)/, "a first token within $1 ms")
+      .replace("Name others in quants", "Choose another under “Quant”");
   return findingList(notes.map((note) => ({ ...note, message: withoutFieldNames(reworded(note.message)) })));
 }
 
@@ -124,7 +128,7 @@ function show(data) {
   const { settings, answer, rateAssumed, runtimes, devices, targetTokensPerSecond } = data;
   const { plans: all = [], notes = [], nearestMiss } = answer;
   const to = currentQuery().get("to");
-  const plans = to === "rent" || to === "buy" ? all.filter(({ cost }) => !cost.rented === (to === "buy")) : all;
+  const plans = to ? all.filter(({ cost }) => !cost.rented === (to === "buy")) : all;
   const missed = all.length === 0 ? nearestMiss : undefined;
   const chosen = plans.find((plan) => planId(plan) === currentQuery().get("plan")) ?? plans.at(0) ?? missed;
   const perSecond = settings.get("requests_per_second") ?? settings.get("traffic.requests_per_second");

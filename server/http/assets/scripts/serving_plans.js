@@ -105,8 +105,7 @@ export function cheapestPlans(plans, runtimes, choose) {
     html(
       "p",
       "footnote",
-      "These are estimates, with no margin: a real server may miss the targets. Ask for your peak rate, add a spare, " +
-        "and benchmark one replica before you commit. Owning counts the devices' power, but no cooling, space or staff.",
+      "These are estimates, and a real server may miss the targets. Benchmark one replica before you commit.",
     ),
   ];
 }

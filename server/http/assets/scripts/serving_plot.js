@@ -2,7 +2,7 @@
 
 import { fill, html, svg } from "./dom.js";
 import { exact, hourlyCost, money, rate } from "./format.js";
-import { linearTicks, logTicks, pathThrough, plot } from "./plot.js";
+import { linearTicks, logTicks, pathThrough, plot, tapSurface } from "./plot.js";
 import { planButton, planName, planTerms } from "./serving_plans.js";
 import { decodeLine, legend } from "./widgets.js";
 
@@ -10,9 +10,6 @@ import { decodeLine, legend } from "./widgets.js";
 /** @import {Scale} from "./plot.js" */
 /** @import {Choose} from "./serving_plans.js" */
 /** @import {Plan} from "./types.js" */
-
-/** How far from a point, in pixels, a finger may land. */
-const REACH = 30;
 
 /** @param {Plan} plan */
 const speedOf = ({ evaluation }) => evaluation.speed?.decodeTokensPerSecond ?? 0;
@@ -37,13 +34,13 @@ export function costPlot(plans, chosen, targetTokensPerSecond, choose) {
    * @param {Scale} y
    */
   function marks(x, y) {
-    const points = plans.map((plan) => ({ plan, cx: x(plan.cost.perHour ?? 0), cy: y(speedOf(plan)) }));
+    const points = plans.map((plan) => ({ plan, x: x(plan.cost.perHour ?? 0), y: y(speedOf(plan)) }));
     const highlight = svg("g", "highlight");
 
     /** @param {Plan} plan */
     function describe(plan) {
       shown = plan;
-      const { cx, cy } = points[plans.indexOf(plan)];
+      const { x: cx, y: cy } = points[plans.indexOf(plan)];
       const { decodeLowTokensPerSecond: low = 0, decodeHighTokensPerSecond: high = 0 } = plan.evaluation.speed ?? {};
       fill(highlight, svg("line", { x1: cx, x2: cx, y1: y(low), y2: y(high) }), svg("circle", { cx, cy, r: 7 }));
       const words = `: ${hourlyCost(plan.cost)} ${planTerms(plan)}. ${decodeLine(plan.evaluation)}. `;
@@ -51,21 +48,14 @@ export function costPlot(plans, chosen, targetTokensPerSecond, choose) {
     }
 
     const [left, right] = [x(costs[0]), x(costs[costs.length - 1])];
-    const surface = svg("rect", { class: "surface", x: 0, y: 0, width: "100%", height: "100%" });
-    /** @param {MouseEvent} event */
-    function pointAt({ clientX, clientY }) {
-      const frame = surface.getBoundingClientRect();
-      const distances = points.map(({ cx, cy }) => Math.hypot(frame.x + cx - clientX, frame.y + cy - clientY));
-      const least = Math.min(...distances);
-      return least < REACH ? plans[distances.indexOf(least)] : undefined;
-    }
+    const { surface, nearest } = tapSurface(points);
     // Hovering would change the caption on the way to its button.
-    surface.addEventListener("click", (event) => describe(pointAt(event) ?? shown));
+    surface.addEventListener("click", (event) => describe(nearest(event)?.plan ?? shown));
     describe(shown);
     return [
       targetTokensPerSecond > 0 &&
         svg("path", { class: "limit", d: pathThrough([left, right].map((end) => [end, y(targetTokensPerSecond)])) }),
-      ...points.map(({ plan, cx, cy }) =>
+      ...points.map(({ plan, x: cx, y: cy }) =>
         plan.cost.rented
           ? svg("rect", { class: "plan rented", x: cx - 3.5, y: cy - 3.5, width: 7, height: 7, rx: 1 })
           : svg("circle", { class: "plan owned", cx, cy, r: 4 }),

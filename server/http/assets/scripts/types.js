@@ -14,15 +14,7 @@
  */
 
 /**
- * @typedef {object} Price
- * @property {number} [priceUsd]
- * @property {string} [priceKind]
- * @property {string} [priceBasis]
- * @property {string} [priceDate]
- */
-
-/**
- * @typedef {object} Device
+ * @typedef {object} Hardware
  * @property {string} id
  * @property {string} name
  * @property {string} [vendor]
@@ -30,8 +22,6 @@
  * @property {number} [bandwidthGbPerSecond]
  * @property {string} [segment]
  */
-
-/** @typedef {Device & Price} Hardware */
 
 /**
  * A quant, workload or runtime.
@@ -61,6 +51,7 @@
  * @property {number} [deviceCount]
  * @property {number} [hostMemoryGib]
  * @property {number} [hostBandwidthGbPerSecond]
+ * @property {object} [parallel]
  * @property {{requestsPerSecond?: number}} [traffic]
  */
 
@@ -124,7 +115,7 @@
  */
 
 /**
- * @typedef {object} Cell
+ * @typedef {object} Evaluation
  * @property {string} modelId
  * @property {string} hardwareId
  * @property {string} [machineId]
@@ -147,12 +138,13 @@
  * @property {boolean} [publishedFileKnown]
  * @property {string} [parallelism]
  * @property {DeviceShare[]} [devices]
+ * @property {string} [priceKind]
+ * @property {string} [priceBasis]
+ * @property {string} [priceDate]
  * @property {Cost} [cost]
  * @property {Serving} [serving]
  * @property {boolean} [tooSlow]
  */
-
-/** @typedef {Cell & Price} Evaluation */
 
 /** @typedef {{code: string, message: string}} Finding */
 
@@ -222,7 +214,6 @@
  * @property {Upgrade[]} [upgrades]
  * @property {Finding[]} [upgradeNotes]
  * @property {{code: string, question: string, answer: string}[]} [faq]
- * @property {string} [catalogVersion]
  */
 
 /**

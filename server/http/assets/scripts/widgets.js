@@ -7,12 +7,6 @@ import { decodeRange, gib, label, rate } from "./format.js";
 /** @import {Child} from "./dom.js" */
 /** @import {Evaluation, Finding, Memory, Speed} from "./types.js" */
 
-/**
- * The class that colours a fit.
- * @param {string} fit
- */
-export const fitTone = (fit) => ({ FIT_RUNS_WELL: "good", FIT_TIGHT: "fair", FIT_OFFLOAD: "fair" })[fit] ?? "poor";
-
 /** @param {string} grade */
 const gradeTone = (grade) => ({ S: "good", A: "good", B: "plain", C: "fair", D: "fair" })[grade] ?? "poor";
 
