@@ -135,7 +135,7 @@ NamePart ReadNamePart(const Catalog& catalog, absl::string_view text,
                       NamePart::Joint joint) {
   NamePart part = {.joint = joint, .text = std::string(text)};
   const std::string key = NameKey(text);
-  if (key == "nogpu" || key == "cpuonly") {
+  if (key == "nogpu" || key == "nographicscard" || key == "cpuonly") {
     part.kind = NamePart::Kind::kNoGpu;
   } else if (key == "cpu" && !NamesDevice(catalog, text)) {
     part.kind = NamePart::Kind::kAnyProcessor;

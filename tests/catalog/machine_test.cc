@@ -38,6 +38,7 @@ TEST(MachineNamesTest, PartsAreReadAndTheirIdAndNameReadBack) {
       {"4090 with 128 GB of RAM", "rtx-4090-24gb+128gb-ram"},
       {"2x T4, L4 and 64GiB RAM", "2x-t4-16gb+l4-24gb+64gb-ram"},
       {"no GPU, 32 GB of RAM", "no-gpu+32gb-ram"},
+      {"no graphics card, 32 GB of RAM", "no-gpu+32gb-ram"},
       {"3090 + Ryzen 5 5600X + 64GB RAM",
        "rtx-3090-24gb+ryzen-5-5600x+64gb-ram"}};
   for (const auto& [name, id] : cases) {
