@@ -125,7 +125,7 @@ double RequestMutator::NumberFor(const FieldDescriptor& field) {
   switch (Below(8)) {
     case 0:
       return OneOf<double>({0, -0.0, -1, 5e-324, 1e-300, 1e300, -1e300,
-                            INFINITY, -INFINITY, NAN});
+                            HUGE_VAL, -HUGE_VAL, std::nan("")});
     case 1:
     case 2:
       if (spec.max() > 0 && !OneIn(3)) return OneOf({spec.min(), spec.max()});

@@ -183,26 +183,29 @@ void HttpConnection::Handle(HttpRequest request) {
     return Send(EncodeResponse(*std::move(response), style));
   }
   WatchForLeaving();
-  // Compressing takes too long for the listener's thread or a sweep's.
-  const auto respond = [self = shared_from_this(),
-                        style](HttpResponse response) {
-    self->memory_.Settle(std::ssize(response.body));
-    asio::post(self->hub_->handlers,
-               [self, style, response = std::move(response)]() mutable {
-                 asio::post(self->hub_->events, [self, encoded = EncodeResponse(
-                                                           std::move(response),
-                                                           style)]() mutable {
-                   self->hub_->events.get_executor().on_work_finished();
-                   self->Send(std::move(encoded));
-                 });
-               });
-  };
   // The listener's thread must outlast the wait.
   hub_->events.get_executor().on_work_started();
-  asio::post(hub_->handlers,
-             [hub = hub_, request = std::move(request), respond]() mutable {
-               hub->options.handler(std::move(request), respond);
-             });
+  asio::post(hub_->handlers, [self = shared_from_this(), style,
+                              request = std::move(request)]() mutable {
+    self->hub_->options.handler(std::move(request),
+                                [self, style](HttpResponse response) {
+                                  self->Respond(std::move(response), style);
+                                });
+  });
+}
+
+void HttpConnection::Respond(HttpResponse response, ResponseStyle style) {
+  memory_.Settle(std::ssize(response.body));
+  // Compressing takes too long for the listener's thread or a sweep's.
+  asio::post(hub_->handlers, [self = shared_from_this(), style,
+                              response = std::move(response)]() mutable {
+    EncodedResponse encoded = EncodeResponse(std::move(response), style);
+    asio::post(self->hub_->events,
+               [self, encoded = std::move(encoded)]() mutable {
+                 self->hub_->events.get_executor().on_work_finished();
+                 self->Send(std::move(encoded));
+               });
+  });
 }
 
 // A client that has closed, and one that has only finished sending, as netcat

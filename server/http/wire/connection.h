@@ -78,6 +78,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   void Receive();
   void Parse();
   void Handle(HttpRequest request);
+  // Unlike the rest, it is for any thread.
+  void Respond(HttpResponse response, ResponseStyle style);
   void WatchForLeaving();
   void Refuse(HttpResponse refusal);
   void Send(EncodedResponse response);
