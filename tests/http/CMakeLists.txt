@@ -12,5 +12,6 @@ endif()
 if(TARGET fitmatrix)
   add_test(NAME Browser.Pages
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser/run $<TARGET_FILE:fitmatrix>)
-  set_tests_properties(Browser.Pages PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+  # It is by far the longest, so it starts first and the rest run beside it.
+  set_tests_properties(Browser.Pages PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 1000)
 endif()
