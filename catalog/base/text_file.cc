@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "catalog/base/status.h"
 
 namespace fitmatrix {
 namespace {
@@ -66,6 +67,19 @@ std::optional<std::string> ConvertToUtf8(std::string bytes,
   return text;
 }
 
+absl::Status RefuseArchive(absl::string_view bytes) {
+  if (absl::StartsWith(bytes, "PK\x03\x04") ||
+      absl::StartsWith(bytes, "\xD0\xCF\x11\xE0")) {
+    return absl::InvalidArgumentError(
+        "this is a workbook or an archive, not text; save it as CSV");
+  }
+  if (absl::StartsWith(bytes, "\x1F\x8B")) {
+    return absl::InvalidArgumentError(
+        "this is compressed with gzip; unpack it first, as with gzip -dc");
+  }
+  return absl::OkStatus();
+}
+
 absl::Status FileError(const std::string& path, int error) {
   return {error == ENOENT ? absl::StatusCode::kNotFound
                           : absl::StatusCode::kInvalidArgument,
@@ -84,15 +98,7 @@ bool IsUtf8(absl::string_view text) {
 }
 
 absl::StatusOr<std::string> DecodeText(absl::string_view bytes) {
-  if (absl::StartsWith(bytes, "PK\x03\x04") ||
-      absl::StartsWith(bytes, "\xD0\xCF\x11\xE0")) {
-    return absl::InvalidArgumentError(
-        "this is a workbook or an archive, not text; save it as CSV");
-  }
-  if (absl::StartsWith(bytes, "\x1F\x8B")) {
-    return absl::InvalidArgumentError(
-        "this is compressed with gzip; unpack it first, as with gzip -dc");
-  }
+  RETURN_IF_ERROR(RefuseArchive(bytes));
   std::optional<std::string> converted;
   const char* encoding = SniffEncoding(bytes);
   if (encoding != nullptr) {
@@ -108,6 +114,8 @@ absl::StatusOr<std::string> DecodeText(absl::string_view bytes) {
       bytes,
       {{"\xEF\xBB\xBF", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}});
   text.erase(text.find_last_not_of('\x1A') + 1);  // DOS's end of file.
+  // A tool may have taken one for text, and saved it in another encoding.
+  RETURN_IF_ERROR(RefuseArchive(text));
   return text;
 }
 

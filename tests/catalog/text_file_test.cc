@@ -26,6 +26,8 @@ TEST(DecodeTextTest, EveryEncodingGivesTheSameText) {
 
 TEST(DecodeTextTest, RefusesWhatIsNotText) {
   EXPECT_THAT(DecodeText("PK\x03\x04..."), IsRefused("save it as CSV"));
+  EXPECT_THAT(DecodeText("\xEF\xBB\xBFPK\x03\x04..."),
+              IsRefused("save it as CSV"));
   EXPECT_THAT(DecodeText({"name\0\0", 6}), IsRefused("not text"));
   EXPECT_THAT(DecodeText({"\xFF\xFE\x61\0b", 5}), IsRefused("not text"));
 }
