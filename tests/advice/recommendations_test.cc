@@ -263,5 +263,17 @@ TEST(RowAdvisorTest, RowsCarryWhatTheirReportsDo) {
   EXPECT_EQ(count, 3 * 3 * 3 * 2 * 2);
 }
 
+// These cards decode tolerably, but take half a minute over a prompt. By decode
+// alone, only a data-center server would repay a change of vendor.
+TEST(VendorChangeTest, AQuickerWholeRequestRepaysIt) {
+  const v1::EvaluateResponse report = ReportOn(
+      "model: 'llama-3.3-70b-instruct' hardware: '2x mi50-32gb' quant: 'Q4_0'");
+  ASSERT_FALSE(report.upgrades().empty());
+  const v1::Upgrade& first = report.upgrades(0);
+  EXPECT_LT(first.total_cost(), 20'000);
+  EXPECT_LT(first.evaluation().speed().ttft_ms(),
+            report.evaluation().speed().ttft_ms() / 5);
+}
+
 }  // namespace
 }  // namespace fitmatrix

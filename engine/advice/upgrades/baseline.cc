@@ -140,7 +140,12 @@ bool Baseline::IsBeatenBy(const Offer& offer, double speed_share) const {
                           ? market.upgrade_gain()
                           : market.other_vendor_gain();
   const double rate = after.decode_tokens_per_second;
-  if (rate >= gain * rate_to_beat_) return true;
+  // A much quicker prefill repays a change of vendor as well as decode does.
+  if (rate >= market.upgrade_gain() * rate_to_beat_ &&
+      (rate >= gain * rate_to_beat_ ||
+       gain * RequestMs(current_, after) <= RequestMs(current_, best))) {
+    return true;
+  }
   return evaluation.fit() == v1::FIT_TIGHT && best.fit == v1::FIT_TIGHT &&
          after.fit == v1::FIT_RUNS_WELL &&
          offer.MarketedGib() >= market.upgrade_gain() * owned_gib_ &&
