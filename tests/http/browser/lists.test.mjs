@@ -159,7 +159,7 @@ describe("the lists", () => {
     const names = await page.locator(".plot .name").allTextContents();
     const labels = await steps.evaluateAll((all) => all.map((step) => step.ariaLabel));
     const affordable = labels.filter((label) => Number(label.match(/\$([\d,]+)/)[1].replaceAll(",", "")) < 5000);
-    const named = affordable.filter((label) => names.some((name) => label.includes(name.replace(/^\d × /, ""))));
+    const named = affordable.filter((label) => names.some((name) => label.includes(name.replace(/^\d× /, ""))));
     assert.ok(named.length >= 3, `${affordable}: ${names}`);
     for (const name of await page.locator(".plot .name").all()) {
       const { x, width } = await name.boundingBox();

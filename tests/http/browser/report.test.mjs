@@ -72,7 +72,7 @@ describe("the report", () => {
     await visit(`/can-run/${MODEL}-on-aws-g6e.12xlarge`);
     const { pricePerHour } = (await reportOn("aws-g6e.12xlarge", "sections=entries")).machine;
     await assertShows("#hardware-facts", "4 × 48 GiB", `$${pricePerHour.toFixed(2)} an hour to rent`);
-    await assertShows(".devices", "Each of 4 × NVIDIA L40S");
+    await assertShows(".devices", "Each of 4× NVIDIA L40S");
 
     await visit(`/can-run/${MODEL}-on-rtx-4090-24gb?currency=EUR`);
     const { assumptions } = await reportOn("rtx-4090-24gb", "currency=EUR&sections=assumptions");
@@ -92,7 +92,7 @@ describe("the report", () => {
     // The coding workload has a prompt of 4,096 tokens and an answer of 600.
     await assertShows("#context-table .footnote", "with that context full", "4,696 tokens");
 
-    await assertShows("h1", "on 2 × NVIDIA RTX A6000");
+    await assertShows("h1", "on 2× NVIDIA RTX A6000");
     await assertShows("#hardware-facts", dollars(2 * (await reportOn("rtx-a6000-48gb")).hardware.priceUsd));
     assert.equal(await page.getAttribute("#more-models .more", "href"), "/?hardware=2x-rtx-a6000-48gb");
   });

@@ -179,7 +179,7 @@ export function modelFacts(model) {
  * @param {string} deviceName
  */
 export function setupName({ machineName, options: { deviceCount = 1 } = {} }, deviceName) {
-  return machineName ?? (deviceCount > 1 ? `${deviceCount} × ${deviceName}` : deviceName);
+  return machineName ?? (deviceCount > 1 ? `${deviceCount}× ${deviceName}` : deviceName);
 }
 
 /**

@@ -121,7 +121,7 @@ function show({ lists, settings, report, devices }) {
   const { deviceCount = 1 } = report.machine ? {} : (report.evaluation.options ?? {});
   const machine =
     deviceCount > 1
-      ? { id: `${deviceCount}x-${hardware}`, name: `${deviceCount} × ${hardwareName}` }
+      ? { id: `${deviceCount}x-${hardware}`, name: `${deviceCount}× ${hardwareName}` }
       : { id: hardware, name: hardwareName };
   showError(byId("error"));
   showSettings(lists, settings, report);

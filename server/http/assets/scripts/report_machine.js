@@ -70,7 +70,7 @@ export function deviceMemory({ evaluation: { devices: shares = [], parallelism }
         html(
           "p",
           "spread",
-          html("span", "", count > 1 ? `Each of ${count} × ${name}` : name),
+          html("span", "", count > 1 ? `Each of ${count}× ${name}` : name),
           html("span", "quiet", html("b", "", gib(requiredGib)), ` of ${gib(availableGib)}, for ${layers}`),
         ),
         withWidth(bar, spanGib / largestGib),

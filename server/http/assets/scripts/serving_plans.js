@@ -32,7 +32,7 @@ export const planId = ({ evaluation }) => evaluation.machineId ?? evaluation.har
  * @param {Plan} plan
  */
 export function planName({ machineCount, machineName }) {
-  const name = machineName.replace(/^(\d+) x /, "$1\u00a0× ");
+  const name = machineName.replace(/^(\d+) x /, "$1× ");
   return machineCount > 1 ? `${counted(machineCount, "machine")} of ${name}` : name;
 }
 
@@ -214,7 +214,7 @@ export function planDetail(rank, plan, settings, runtimes, devices) {
   // A cloud instance's name does not say what is in it.
   const hardware = isMixed(cell)
     ? counted(deviceCount, "device")
-    : `${deviceCount} × ${devices.get(cell.hardwareId)?.name ?? cell.hardwareId}`;
+    : `${deviceCount}× ${devices.get(cell.hardwareId)?.name ?? cell.hardwareId}`;
   const layout =
     `${counted(replicaCount, "replica")} of ${software(plan, runtimes)}, ` +
     `${replicaCount > 1 ? "each " : ""}on ${hardware}. A replica is one copy of the model` +
