@@ -41,12 +41,12 @@ function scoreParts(parts) {
 }
 
 /** @param {Evaluation} cell */
-function figures({ speed, serving, basis, options = {}, safeContextTokens, maxConcurrency }) {
+function figures({ fit, speed, serving, basis, options = {}, safeContextTokens, maxConcurrency }) {
   if (!speed) return undefined;
   const shared = (options.concurrency ?? 1) > 1 || serving !== undefined;
   const room = maxConcurrency
     ? `At ${tokens(options.contextTokens)}, room for ${counted(maxConcurrency, serving ? "such request" : "user")}`
-    : `${tokens(options.contextTokens)} does not fit with headroom`;
+    : `${tokens(options.contextTokens)} ${fit === "FIT_OFFLOAD" ? "fits only with offload" : "does not fit with headroom"}`;
   const load = serving
     ? `${amount(serving.requestsPerSecond)} requests a second, of at most ${amount(serving.maxRequestsPerSecond)}`
     : `${counted(options.concurrency ?? 1, "user")} at once`;
