@@ -16,6 +16,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
+#include "absl/time/clock.h"
 #include "nlohmann/json.hpp"
 #include "spdlog/async.h"
 #include "spdlog/details/null_mutex.h"
@@ -32,6 +33,8 @@ constexpr size_t kMaxQueuedLogLines = 8192;
 class StderrSink final
     : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
  public:
+  explicit StderrSink(spdlog::details::thread_pool* queue) : queue_(*queue) {}
+
   int64_t failed_count() const { return failed_count_; }
 
   // Calls `flush`, and waits for that to arrive.
@@ -56,6 +59,8 @@ class StderrSink final
       }
       done += std::max<ssize_t>(count, 0);
     }
+    // Lets lines gather, since waking for each slows small calls.
+    if (queue_.queue_size() == 0) absl::SleepFor(absl::Milliseconds(2));
   }
 
   void flush_() override {
@@ -63,6 +68,7 @@ class StderrSink final
     is_flushed_ = true;
   }
 
+  spdlog::details::thread_pool& queue_;
   std::atomic<int64_t> failed_count_ = 0;
   absl::Mutex flush_mutex_;
   bool is_flushed_ ABSL_GUARDED_BY(flush_mutex_) = false;
@@ -74,9 +80,10 @@ struct JsonLog {
                         spdlog::pattern_time_type::utc);
   }
 
-  const std::shared_ptr<StderrSink> sink = std::make_shared<StderrSink>();
   const std::shared_ptr<spdlog::details::thread_pool> writer =
       std::make_shared<spdlog::details::thread_pool>(kMaxQueuedLogLines, 1);
+  const std::shared_ptr<StderrSink> sink =
+      std::make_shared<StderrSink>(writer.get());
   const std::shared_ptr<spdlog::async_logger> logger =
       std::make_shared<spdlog::async_logger>(
           "fitmatrix", sink, writer,
