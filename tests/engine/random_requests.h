@@ -3,30 +3,16 @@
 #ifndef FITMATRIX_TESTS_ENGINE_RANDOM_REQUESTS_H_
 #define FITMATRIX_TESTS_ENGINE_RANDOM_REQUESTS_H_
 
-#include <initializer_list>
-#include <random>
 #include <string>
 
 #include "tests/engine/asking.h"
+#include "tests/support/random_choices.h"
 
 namespace fitmatrix {
 
-class Dice {
+class Dice : public RandomChoices {
  public:
-  explicit Dice(unsigned seed) : random_(seed) {}
-
-  int Below(int count) { return static_cast<int>(random_() % count); }
-  bool OneIn(int count) { return Below(count) == 0; }
-
-  template <typename T>
-  T OneOf(std::initializer_list<T> values) {
-    return values.begin()[Below(static_cast<int>(values.size()))];
-  }
-
-  template <typename Entries>
-  const auto& EntryOf(const Entries& entries) {
-    return entries[Below(entries.size())];
-  }
+  using RandomChoices::RandomChoices;
 
   v1::Options AnyOptions() {
     v1::Options options;
@@ -99,9 +85,6 @@ class Dice {
     if (OneIn(8)) buyer.set_currency("eur");
     return buyer;
   }
-
- private:
-  std::mt19937 random_;
 };
 
 }  // namespace fitmatrix

@@ -5,23 +5,22 @@
 #define FITMATRIX_TESTS_SUPPORT_REQUEST_MUTATOR_H_
 
 #include <cstdint>
-#include <initializer_list>
-#include <random>
 #include <string>
 
 #include "fitmatrix/v1/catalog_file.pb.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/message.h"
+#include "tests/support/random_choices.h"
 
 namespace fitmatrix {
 
 // Most values suit their field, so that many requests get past validation. The
 // others lie at a limit or are wild: NaN, negative, huge or an unknown enum.
-class RequestMutator {
+class RequestMutator : private RandomChoices {
  public:
   // `catalog` lends its names, and must outlive this.
   RequestMutator(const v1::CatalogFile* catalog, uint32_t seed)
-      : catalog_(*catalog), random_(seed) {}
+      : RandomChoices(seed), catalog_(*catalog) {}
 
   // Sets, appends to or clears from one to three fields, at any depth.
   void ChangeFields(google::protobuf::Message* request);
@@ -42,19 +41,7 @@ class RequestMutator {
   std::string UsualTextFor(const std::string& field_name);
   std::string AnyDeviceName();
 
-  int Below(int count) { return static_cast<int>(random_() % count); }
-  bool OneIn(int count) { return Below(count) == 0; }
-  template <typename T>
-  T OneOf(std::initializer_list<T> values) {
-    return values.begin()[Below(static_cast<int>(values.size()))];
-  }
-  template <typename Entries>
-  const auto& EntryOf(const Entries& entries) {
-    return entries[Below(static_cast<int>(entries.size()))];
-  }
-
   const v1::CatalogFile& catalog_;
-  std::mt19937 random_;
 };
 
 }  // namespace fitmatrix
