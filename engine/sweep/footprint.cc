@@ -3,9 +3,9 @@
 
 #include "engine/sweep/footprint.h"
 
-#include <algorithm>
 #include <cstdint>
 
+#include "absl/container/flat_hash_set.h"
 #include "engine/model/quant_files.h"
 #include "engine/request/buyer.h"
 #include "engine/sweep/grid.h"
@@ -34,41 +34,26 @@ int64_t CountWithin(int64_t count, int64_t limit) {
   return count <= limit ? count : 0;
 }
 
-int64_t MachineCountIn(
-    const google::protobuf::RepeatedPtrField<v1::Machine>& machines) {
-  int64_t count = machines.size();
-  for (const v1::Machine& machine : machines) {
-    for (const v1::DeviceGroup& group : machine.devices())
-      count += group.has_custom_hardware() ? 1 : 0;
-  }
-  return count;
-}
-
 // Any name may be a machine's, such as "2x 3090".
 template <typename Request>
 int64_t OwnMachineCount(const Request& request, int64_t custom_device_count,
                         int64_t limit) {
   return CountWithin(request.hardware_size() + custom_device_count +
-                         MachineCountIn(request.machines()),
+                         EntryCountOf(request.machines()),
                      limit) +
-         CountWithin(MachineCountIn(request.buyer().candidates()), limit);
+         CountWithin(EntryCountOf(request.buyer().candidates()), limit);
 }
 
 int64_t LayoutBytes(const Grid& grid) {
-  int64_t layout_count = 0;
-  for (auto quant = grid.quants.begin(); quant != grid.quants.end(); ++quant) {
-    const auto alike = [&](int other) {
-      return grid.estimator->FirstAlikeQuant(other) ==
-             grid.estimator->FirstAlikeQuant(*quant);
-    };
-    if (std::none_of(grid.quants.begin(), quant, alike)) ++layout_count;
-  }
+  absl::flat_hash_set<int> layouts;
+  for (const int quant : grid.quants)
+    layouts.insert(grid.estimator->FirstAlikeQuant(quant));
   int64_t bytes = 0;
   for (const PreparedMachine* machine : grid.machines) {
     bytes += kLayoutBytesPerMachine +
              (kLayoutBytesPerDevice * machine->own_device_count);
   }
-  return bytes * layout_count;
+  return bytes * std::ssize(layouts);
 }
 
 }  // namespace
@@ -95,8 +80,7 @@ int64_t EntryBytes(const v1::PlanServingRequest& request,
 int64_t EntryBytes(const v1::EvaluateRequest& request) {
   const auto& candidates = request.buyer().candidates();
   if (candidates.size() > kMaxCandidates) return 0;
-  return (kBytesPerMachine + kSearchBytesPerMachine) *
-         MachineCountIn(candidates);
+  return (kBytesPerMachine + kSearchBytesPerMachine) * EntryCountOf(candidates);
 }
 
 int64_t SweepBytes(const Grid& grid, const Query& query,

@@ -32,17 +32,6 @@ constexpr int64_t kDevicesPerAxisName = 16;
 
 using AxisNames = google::protobuf::RepeatedPtrField<std::string>;
 
-// A machine is one entry, and each custom device in it another.
-int64_t EntryCountOf(
-    const google::protobuf::RepeatedPtrField<v1::Machine>& machines) {
-  int64_t count = machines.size();
-  for (const v1::Machine& machine : machines) {
-    count += absl::c_count_if(
-        machine.devices(), std::mem_fn(&v1::DeviceGroup::has_custom_hardware));
-  }
-  return count;
-}
-
 absl::Status CheckAxisLengths(const v1::EvaluateMatrixRequest& request,
                               int64_t limit) {
   const std::pair<absl::string_view, int64_t> lengths[] = {
@@ -279,6 +268,16 @@ absl::Status ResolveCounts(const v1::EvaluateMatrixRequest& request,
 }
 
 }  // namespace
+
+int64_t EntryCountOf(
+    const google::protobuf::RepeatedPtrField<v1::Machine>& machines) {
+  int64_t count = machines.size();
+  for (const v1::Machine& machine : machines) {
+    count += absl::c_count_if(
+        machine.devices(), std::mem_fn(&v1::DeviceGroup::has_custom_hardware));
+  }
+  return count;
+}
 
 absl::StatusOr<Grid> Grid::Create(std::shared_ptr<const Estimator> estimator,
                                   const v1::EvaluateMatrixRequest& request,

@@ -15,6 +15,11 @@
 
 namespace fitmatrix {
 
+// What counts towards max_axis_names: a machine is one entry, and each custom
+// device in it another.
+int64_t EntryCountOf(
+    const google::protobuf::RepeatedPtrField<v1::Machine>& machines);
+
 // A position on every axis but hardware: the cells that share a model's terms.
 struct GridLine {
   uint32_t model = 0;
