@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
   };
   // TBB would otherwise take every core of the host, whatever the quota.
   tbb::task_arena arena(
-      fitmatrix::UsableCpuCount(fitmatrix::ReadContainerLimits()));
+      fitmatrix::UsableCpuCount(fitmatrix::OwnContainerLimits()));
   return arena.execute([&] {
     return fitmatrix::RunCommandLine({argv + 1, argv + argc}, console);
   });

@@ -20,8 +20,9 @@ void BatchCall::Start(Request request) {
   int64_t total_bytes = 0;
   int64_t most_bytes = 0;
   for (const v1::EvaluateRequest& each : request.requests()) {
-    total_bytes += EntryBytes(each);
-    most_bytes = std::max(most_bytes, EntryBytes(each));
+    const int64_t bytes = EntryBytes(each);
+    total_bytes += bytes;
+    most_bytes = std::max(most_bytes, bytes);
   }
   entry_bytes_ = std::min(total_bytes, most_bytes * service().thread_count());
   stream_.emplace(engine(), std::move(request));

@@ -104,6 +104,11 @@ ContainerLimits ReadContainerLimits(const path& root) {
   return limits;
 }
 
+const ContainerLimits& OwnContainerLimits() {
+  static const ContainerLimits limits = ReadContainerLimits("/");
+  return limits;
+}
+
 int UsableCpuCount(const ContainerLimits& limits) {
   const double core_count = tbb::info::default_concurrency();
   return static_cast<int>(

@@ -18,7 +18,10 @@ struct ContainerLimits {
 };
 
 // `root` is where /proc and /sys are.
-ContainerLimits ReadContainerLimits(const std::filesystem::path& root = "/");
+ContainerLimits ReadContainerLimits(const std::filesystem::path& root);
+
+// This process's, which are read only once.
+const ContainerLimits& OwnContainerLimits();
 
 // The cores that the process may run on, or its quota rounded up if that is
 // less.

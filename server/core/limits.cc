@@ -9,9 +9,7 @@
 namespace fitmatrix {
 
 int64_t DefaultMemoryMib() {
-  static const int64_t mib =
-      (UsableMemoryBytes(ReadContainerLimits()) / 2) >> 20;
-  return mib;
+  return (UsableMemoryBytes(OwnContainerLimits()) / 2) >> 20;
 }
 
 absl::Span<const LimitDescription> DescribeLimits() {

@@ -30,7 +30,7 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Create(
       CheckFlagRange("--sweep_niceness", options.sweep_niceness, 19));
   RETURN_IF_ERROR(ValidateLimits(options.limits));
   if (options.threads == 0)
-    options.threads = UsableCpuCount(ReadContainerLimits());
+    options.threads = UsableCpuCount(OwnContainerLimits());
   // Debian builds Abseil with its debugging aids, and this one puts every lock
   // in the process, gRPC's included, through one global graph.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
