@@ -37,7 +37,7 @@ struct Limits : MatrixLimits {
   int64_t max_http_seconds = 30;
   // An idle one takes about 1 kB, and a file descriptor.
   int64_t max_http_connections = 4'096;
-  // An idle gRPC one takes tens of kilobytes.
+  // Each takes a file descriptor, and gRPC's state for it.
   int64_t max_connections = 16'384;
   // A shorter one spreads clients over new replicas sooner, for more
   // handshakes.
@@ -47,7 +47,6 @@ struct Limits : MatrixLimits {
   int64_t max_large_calls_mib = 512;
 
   // How much more than its size on the wire a request may take once parsed.
-  // The fullest that the other limits allow grow about eightfold.
   int64_t max_parse_growth_bytes() const {
     return 12 * std::max<int64_t>(max_request_bytes, 4 << 20);
   }

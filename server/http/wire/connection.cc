@@ -88,7 +88,8 @@ HttpConnection::HttpConnection(std::shared_ptr<ConnectionHub> hub,
       place_(list_->insert(list_->end(), this)),
       reader_(hub_->options.max_body_bytes),
       memory_(hub_->options.memory, account_) {
-  // If either of these fails, so will the first read.
+  // Asio keeps its own note of blocking. If either of these fails, so will the
+  // first read.
   error_code error;
   error = socket_.non_blocking(true, error);
   const tcp::endpoint peer = socket_.remote_endpoint(error);

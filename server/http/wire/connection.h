@@ -97,10 +97,10 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   Stage stage_ = Stage::kIdle;
   uint64_t stage_count_ = 0;
   RequestReader reader_;
-  // For the body of the request, and then of its response. While a handler has
-  // the request, this is the responder's.
   const std::shared_ptr<MemoryAccount> account_ =
       std::make_shared<MemoryAccount>();
+  // For the body of the request, and then of its response. While a handler has
+  // the request, this is the responder's.
   MemoryLease memory_;
   std::stop_source leaving_{std::nostopstate};
   size_t early_byte_count_ = 0;  // Of the response; see WatchForLeaving().
